@@ -1,0 +1,180 @@
+"""`Message` and `@message`."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+
+import attrs
+
+from .codec import decoding, encoding
+from .codec.decoder import DECODER
+from .codec.display import Display
+from .codec.encoder import ENCODER
+from .codec.methods import CONSTRUCTOR, COPIER, EQUALITY
+from .codec.source import Generator
+from .errors import DecodeError, EncodeError, SchemaError
+from .limits import DEFAULT_LIMITS, MAX_SIZE, NO_LIMITS, NO_STACK, Limits
+from .registry import Registry
+from .schema.classes import build_class, slotted
+from .schema.declare import as_ranges
+from .schema.model import Extension, Schema
+
+if TYPE_CHECKING:
+    from typing_extensions import Buffer, Self, dataclass_transform
+else:
+
+    def dataclass_transform(**_):
+        """Only type checkers act on it, and `typing` lacks it before Python 3.11."""
+        return lambda function: function
+
+
+M = TypeVar("M", bound="Message")
+
+
+@slotted
+class Message:
+    """The base of every message class. Declare one with `@message`."""
+
+    __schema__: ClassVar[Schema]
+    __thawed__: ClassVar[type[Message]]
+    """The class itself or, on a frozen message, the mutable class that it came from."""
+    __decode__: ClassVar[Callable[..., Any]]
+    __encode__: ClassVar[Callable[..., None]]
+    __hash__: ClassVar[Any] = None
+    _unknown: bytes | bytearray = attrs.field(default=b"", alias="_unknown")
+
+    def to_bytes(self, *, deterministic: bool = False, partial: bool = False) -> bytes:
+        """Encode the message: fields in number order, then unknown fields.
+
+        Maps keep their insertion order, or go by ascending key if `deterministic`.
+        `partial` allows required fields to be unset.
+        """
+        job = encoding.Job()
+        if deterministic or partial:
+            job.deterministic, job.partial = deterministic, partial
+        out = bytearray()
+        try:
+            self.__encode__(out, 0, job)
+            return job.finish(out) if job.deferred or len(out) > MAX_SIZE else bytes(out)
+        except (EncodeError, RecursionError) as fault:
+            raise encoding.at_root(fault, self) from None
+
+    @classmethod
+    def from_bytes(
+        cls, data: Buffer, *, registry: Registry | None = None, limits: Limits = DEFAULT_LIMITS
+    ) -> Self:
+        """Decode any bytes-like object. Extensions in `registry` are decoded and checked too."""
+        try:
+            if type(data) is not bytes:
+                with memoryview(data) as view:
+                    limits.admit(view.nbytes)
+                    data = view.tobytes()
+            size = len(data)
+            job = decoding.Job()
+            job.memory, job.registry = limits.admit(size), registry
+            decoded: Self = cls.__decode__(data, 0, size, limits.max_depth, job, None)
+        except DecodeError as error:
+            raise error.within(cls.__schema__.full_name) from None
+        except RecursionError:
+            raise DecodeError(NO_STACK, path=cls.__schema__.full_name, offset=0) from None
+        return decoded
+
+    def __repr__(self) -> str:
+        return Display().show(self)
+
+    def __copy__(self) -> Self:
+        copy = object.__new__(type(self))
+        for field in self.__schema__.fields:
+            setattr(copy, field.slot, getattr(self, field.slot))
+        copy._unknown = bytes(self._unknown)
+        if self.__schema__.extension_ranges:
+            copy._extensions = dict(self._extensions)  # type: ignore[attr-defined]
+        return copy
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return deep_copy(self)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # The wire format outlives changes to the class, and needs no recursion in `pickle`.
+        job, out = encoding.Job(), bytearray()
+        job.partial = True
+        try:
+            self.__encode__(out, 0, job)
+            data = job.finish(out)
+        except (EncodeError, RecursionError) as fault:
+            raise encoding.at_root(fault, self) from None
+        return _restore, (type(self), data, *(job.extensions or {}).values())
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if "__thawed__" not in vars(cls):
+            cls.__thawed__ = cls
+            if hasattr(cls, "__schema__"):  # It adds methods to a message: decode into one of it.
+                cls.__decode__ = lambda *args: DECODER(cls.__schema__)(*args[:-1], cls())
+
+
+def _restore(cls: type[M], data: bytes, *extensions: Extension) -> M:
+    """Stored pickles call this by name."""
+    registry = Registry(*extensions) if extensions else None
+    return cls.from_bytes(data, registry=registry, limits=NO_LIMITS)
+
+
+def deep_copy(m: M) -> M:
+    """A mutable copy that shares nothing mutable with `m`."""
+    try:
+        copy: M = COPIER(m.__schema__)(m, m.__thawed__)
+    except (EncodeError, RecursionError) as fault:
+        raise encoding.at_root(fault, m) from None
+    return copy
+
+
+@dataclass_transform(kw_only_default=True)
+def message(
+    full_name: str,
+    *,
+    extensions: Iterable[int | range] = (),
+    reserved: Iterable[int | range | str] = (),
+    message_set: bool = False,
+) -> Callable[[type[M]], type[M]]:
+    """Make a subclass of `Message` into a slotted, keyword-only attrs class with a codec.
+
+    Args:
+        full_name: The proto name, with its package.
+        extensions: The field numbers that are left to extensions.
+        reserved: Numbers and names that no field may use. Text format skips such names.
+        message_set: Write extensions in the MessageSet form.
+    """
+    if not isinstance(full_name, str):
+        raise SchemaError('@message needs the proto name, as in @message("package.Name")')
+    reserved = [reserved] if isinstance(reserved, str) else list(reserved)
+
+    def declare(body: type[M]) -> type[M]:
+        where = body.__qualname__
+        if not issubclass(body, Message):
+            raise SchemaError(f"{where}: a message must derive from attrwire.Message")
+        cls: type[M] = build_class(
+            body,
+            full_name,
+            sys._getframe(1),
+            extension_ranges=as_ranges(extensions, where),
+            reserved_ranges=as_ranges([r for r in reserved if not isinstance(r, str)], where),
+            reserved_names=tuple(r for r in reserved if isinstance(r, str)),
+            message_set=message_set,
+        )
+        cls.__thawed__ = cls
+        _install(cls, "__init__", CONSTRUCTOR).__wrapped__ = vars(cls)["__attrs_init__"]
+        _install(cls, "__eq__", EQUALITY)
+        _install(cls, "__decode__", DECODER)
+        _install(cls, "__encode__", ENCODER)
+        return cls
+
+    return declare
+
+
+def _install(cls: type[Message], name: str, generator: Generator) -> Any:
+    stand_in = generator.lazy(cls.__schema__, lambda function: setattr(cls, name, function))
+    if name not in vars(cls):
+        setattr(cls, name, stand_in)
+    return stand_in

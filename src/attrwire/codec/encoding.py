@@ -1,0 +1,142 @@
+"""What generated encoders call for their rare paths: long lengths, cycles, packed runs, errors."""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Callable
+from operator import countOf
+from typing import Any
+
+from ..errors import EncodeError
+from ..limits import MAX_SIZE, NO_STACK
+from ..schema import kinds
+from ..schema.model import Extension, Field
+from ..schema.values import check_item, check_map, check_value, encode_string, index_step
+from ..wire.packed import encode_varints
+from ..wire.tags import VARINT
+from ..wire.varint import encode_varint
+
+UNWATCHED_DEPTH = 8
+"""Messages this near the root are not checked for cycles. Any cycle soon goes deeper."""
+_DEFER_FROM = 65536
+
+FAULTS = (EncodeError, UnicodeEncodeError, OverflowError, struct.error)
+
+
+class Job:
+    """The options and state of one top-level encode. Class defaults make a new one cheap."""
+
+    deterministic = False
+    partial = False
+    extensions: dict[int, Extension] | None = None
+    """Those that were written, by identity."""
+    deferred: list[tuple[int, bytes]] | None = None
+    """Lengths that `finish` puts in: where each payload starts, and the varint to go before it."""
+    _ancestors: dict[int, int] | None = None
+
+    def watch(self, m: object, depth: int) -> None:
+        """Refuse a message that is its own ancestor."""
+        ancestors = self._ancestors = self._ancestors or {}
+        while len(ancestors) >= depth - UNWATCHED_DEPTH:
+            ancestors.popitem()
+        if id(m) in ancestors:
+            raise EncodeError("the message contains itself")
+        ancestors[id(m)] = depth
+
+    def note(self, extension: Extension) -> None:
+        self.extensions = self.extensions or {}
+        self.extensions[id(extension)] = extension
+
+    def arrange(self, key: Field, entries: Any) -> dict[Any, Any]:
+        """A map as a dict, in the order in which it is written."""
+        if not self.deterministic:
+            return check_map(entries)
+        entries = check_map(entries)
+        if key.kind is kinds.STRING:  # Escaped bytes sort differently from their code points.
+            order = sorted(entries, key=lambda text: encode_string(key, check_item(key, text)))
+        else:
+            order = sorted(entries, key=lambda number: check_item(key, number))
+        return {name: entries[name] for name in order}
+
+    def patch(self, out: bytearray, start: int, length: int) -> None:
+        """Replace the byte before `start` with a longer length.
+
+        That moves the payload, so a large one would move once per level. Its length waits for
+        `finish` instead. Nothing before it can move: whatever encloses it is large too.
+        """
+        if length < 16384:
+            out[start - 1] = length & 127 | 128
+            out.insert(start, length >> 7)
+        elif length < _DEFER_FROM:
+            out[start - 1 : start] = encode_varint(length)
+        else:
+            deferred = self.deferred = self.deferred or []
+            for inner, prefix in reversed(deferred):
+                if inner < start:
+                    break
+                length += len(prefix) - 1
+            deferred.append((start, encode_varint(length)))
+
+    def finish(self, out: bytearray) -> bytes:
+        """The finished message."""
+        view, pieces, done = memoryview(out), list[Any](), 0
+        for start, prefix in sorted(self.deferred or ()):
+            pieces += view[done : start - 1], prefix
+            done = start
+        pieces.append(view[done:])
+        if (size := sum(map(len, pieces))) > MAX_SIZE:
+            raise EncodeError(f"{size} bytes are more than the format allows ({MAX_SIZE})")
+        return b"".join(pieces)
+
+
+def packer(field: Field) -> Callable[[list[Any]], bytes | bytearray]:
+    """A function that checks and packs the field's list. `struct` does the range checks."""
+    kind, code = field.kind, field.kind.code
+    expected = field.type or kind.python
+
+    def checked(items: list[Any]) -> list[Any]:
+        if countOf(map(type, items), expected) == len(items):
+            return items
+        return [check_item(field, item) for item in items]
+
+    def pack_fixed(items: list[Any]) -> bytes:
+        if len(items) == 1 and type(items[0]) is expected:
+            return pack_one(items[0])
+        return struct.pack(f"<{len(items)}{code}", *checked(items))
+
+    def pack_varints(items: list[Any]) -> bytes | bytearray:
+        if len(items) != 1 or type(items[0]) is not expected:
+            items = checked(items)
+        return encode_varints(items, code)
+
+    def pack_zigzag(items: list[Any]) -> bytes | bytearray:
+        return encode_varints([v * 2 if v >= 0 else ~(v * 2) for v in checked(items)], code.upper())
+
+    pack_one = struct.Struct("<" + code).pack
+    if kind is kinds.BOOL:
+        return lambda items: bytes(checked(items))
+    return pack_fixed if kind.wire_type != VARINT else pack_zigzag if kind.zigzag else pack_varints
+
+
+def locate(fault: Exception, field: Field, m: Any, item: Any) -> EncodeError:
+    """Name the cause and the place of a failure in one field, at a list's `item` or a map's key."""
+    value = getattr(m, field.slot)
+    try:
+        value = check_value(field, value)
+    except EncodeError as error:
+        return error
+    if isinstance(fault, UnicodeEncodeError):
+        fault = EncodeError(f"lone surrogate at index {fault.start} of the string")
+    assert isinstance(fault, EncodeError)
+    if field.shape == "list":
+        same = (lambda other: other is item) if field.is_message else (lambda other: other == item)
+        fault.within(index_step(next(i for i, other in enumerate(value) if same(other))))
+    elif field.shape == "map" and item is not None:
+        fault.within(index_step(item))
+    return fault.within(field.step)
+
+
+def at_root(fault: EncodeError | RecursionError, m: Any) -> EncodeError:
+    """Finish the error for a failure anywhere inside `m`."""
+    error = fault if isinstance(fault, EncodeError) else EncodeError(NO_STACK)
+    return error.within(m.__schema__.full_name)

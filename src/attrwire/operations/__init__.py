@@ -1,0 +1,1 @@
+"""Functions on messages: merge, freeze, paths, diff, reflection and extensions."""

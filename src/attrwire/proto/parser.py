@@ -1,0 +1,450 @@
+"""The grammar of `.proto` files: tokens to a descriptor whose names are not resolved yet."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from ..errors import DecodeError
+from ..schema import kinds
+from ..schema.names import json_name_of
+from ..text.tokens import END, PROTO, QUOTES, Tokens
+from ..wire.tags import MAX_FIELD_NUMBER
+from . import descriptor as d
+from .defaults import read_default
+from .descriptor import FieldDescriptorProto as FieldProto
+from .naming import add_synthetic_oneofs, entry_name
+from .source import RawOption, Source
+
+MAX_NESTING = 31
+"""Of messages inside messages, as in protoc."""
+SCALARS = {
+    kind.name: FieldProto.Type(kind.number)
+    for kind in kinds.KINDS
+    if kind not in (kinds.MESSAGE, kinds.GROUP, kinds.ENUM)
+}
+_LABELS = {
+    name: FieldProto.Label[f"LABEL_{name.upper()}"] for name in ("optional", "required", "repeated")
+}
+_EDITIONS = {"2023": d.Edition.EDITION_2023, "2024": d.Edition.EDITION_2024}
+_VISIBILITY = {
+    "export": d.SymbolVisibility.VISIBILITY_EXPORT,
+    "local": d.SymbolVisibility.VISIBILITY_LOCAL,
+}
+_NUMBERS = range(2**31)
+_INT32_MAX = 2**31 - 1
+
+
+def parse_file(name: str, shown_name: str, text: str) -> tuple[d.FileDescriptorProto, Source]:
+    """Parse one file. Errors call it `shown_name`."""
+    source = Source(shown_name, Tokens(text, PROTO))
+    try:
+        return _Parser(name, source).parse(), source
+    except DecodeError as error:
+        raise source.convert(error) from None
+
+
+class _Parser:
+    def __init__(self, name: str, source: Source) -> None:
+        self.source, self.tokens = source, source.tokens
+        self.file = d.FileDescriptorProto(name=name)
+        self.depth = 0
+
+    # Pieces that many statements share.
+
+    def mark(self, element: object, part: str) -> None:
+        self.source.places[id(element), part] = self.tokens.index
+
+    def name(self, element: Any, what: str) -> Any:
+        self.mark(element, "name")
+        element.name = self.tokens.identifier(what)
+        return element
+
+    def dotted(self, what: str) -> str:
+        parts = [""] if self.tokens.accept(".") else []
+        parts.append(self.tokens.identifier(what))
+        while self.tokens.accept("."):
+            parts.append(self.tokens.identifier(what))
+        return ".".join(parts)
+
+    def end_head(self, element: object, first: int, token: str) -> None:
+        self.source.spans[id(element)] = first, self.tokens.index
+        self.tokens.expect(token)
+
+    def statements(self, owner: object, closer: str = "}") -> Iterator[str]:
+        """Yield the first word of each statement of a body, apart from options and empty ones."""
+        tokens = self.tokens
+        while not tokens.accept(closer):
+            if tokens.peek() == END:
+                raise tokens.expected("'}'")
+            if tokens.peek().startswith("/*"):
+                raise tokens.error("the comment is never closed")
+            if owner is not None and tokens.accept("option"):
+                self.option(owner)
+                tokens.expect(";")
+            elif not tokens.accept(";"):
+                yield tokens.peek()
+
+    def option(self, owner: object) -> None:
+        tokens = self.tokens
+        name_at, parts = tokens.index, list[tuple[str, bool]]()
+        while not parts or tokens.accept("."):
+            if tokens.accept("("):
+                parts.append((self.dotted("an option's name"), True))
+                tokens.expect(")")
+            else:
+                parts.append((tokens.identifier("an option's name"), False))
+        tokens.expect("=")
+        value_at = tokens.index
+        self.skip_value()
+        raw = RawOption(parts, name_at, value_at, tokens.index)
+        self.source.options.setdefault(id(owner), []).append(raw)
+
+    def skip_value(self) -> None:
+        tokens = self.tokens
+        if tokens.peek().startswith(QUOTES):
+            tokens.data()
+        elif tokens.accept("{"):
+            depth = 1
+            while depth:
+                if tokens.peek() == END:
+                    raise tokens.expected("'}'")
+                depth += {"{": 1, "}": -1}.get(tokens.take(), 0)
+        else:
+            tokens.accept("-")
+            if not tokens.peek().lstrip("._")[:1].isalnum():
+                raise tokens.expected("an option's value")
+            tokens.take()
+
+    def bracketed_options(self, owner: object) -> None:
+        tokens = self.tokens
+        if not tokens.accept("["):
+            return
+        while True:
+            if isinstance(owner, FieldProto) and tokens.peek() in ("default", "json_name"):
+                self.pseudo_option(owner)
+            else:
+                self.option(owner)
+            if not tokens.accept(","):
+                break
+        tokens.expect("]")
+
+    def pseudo_option(self, field: FieldProto) -> None:
+        attribute = "default_value" if self.tokens.peek() == "default" else "json_name"
+        if getattr(field, attribute) is not None:
+            raise self.tokens.error(f"the option {self.tokens.peek()} is already set")
+        self.tokens.take()
+        self.tokens.expect("=")
+        self.mark(field, attribute)
+        if attribute == "json_name":
+            field.json_name = self.tokens.string()
+        else:
+            field.default_value = read_default(self.tokens, field.type)
+
+    def ranges(self, allowed: range) -> Iterator[tuple[int, int, int | None]]:
+        """Yield where each range stands, its first number, and its last or `None` for `max`."""
+        tokens = self.tokens
+        while True:
+            at = tokens.index
+            last: int | None
+            first = last = tokens.integer(allowed, "a range")
+            if tokens.accept("to"):
+                last = None if tokens.accept("max") else tokens.integer(allowed, "a range")
+            yield at, first, last
+            if not tokens.accept(","):
+                return
+
+    def reserved(self, owner: d.DescriptorProto | d.EnumDescriptorProto) -> None:
+        tokens = self.tokens
+        tokens.take()
+        if tokens.peek().startswith(QUOTES) or tokens.peek().isidentifier():
+            while True:
+                owner.reserved_name.append(
+                    tokens.identifier("a name without quotes")
+                    if self.file.edition
+                    else tokens.string()
+                )
+                if not tokens.accept(","):
+                    break
+        elif isinstance(owner, d.EnumDescriptorProto):
+            for at, first, last in self.ranges(kinds.ENUM.range):
+                owner.reserved_range.append(
+                    owner.EnumReservedRange(start=first, end=_INT32_MAX if last is None else last)
+                )
+                self.source.places[id(owner.reserved_range[-1]), "name"] = at
+        else:
+            self.field_ranges(owner.reserved_range, owner.ReservedRange)
+        tokens.expect(";")
+
+    def field_ranges(self, spans: list[Any], cls: type) -> list[Any]:
+        """Read ranges of field numbers. The end of one that runs to `max` is filled in later."""
+        count = len(spans)
+        for at, first, last in self.ranges(range(_INT32_MAX)):
+            spans.append(cls(start=first, end=None if last is None else last + 1))
+            self.source.places[id(spans[-1]), "name"] = at
+        return spans[count:]
+
+    # The file.
+
+    def parse(self) -> d.FileDescriptorProto:
+        file, tokens = self.file, self.tokens
+        self.dialect()
+        for word in self.statements(file, END):
+            if word == "import":
+                self.import_statement()
+            elif word == "package":
+                if file.package is not None:
+                    raise tokens.error("the file already has a package")
+                tokens.take()
+                self.mark(file, "name")
+                file.package = self.dotted("the package's name")
+                tokens.expect(";")
+            elif word == "service":
+                file.service.append(self.service())
+            elif not self.declaration(file, file.message_type):
+                raise tokens.expected("message, enum, service, extend, import, package or option")
+        return file
+
+    def dialect(self) -> None:
+        tokens = self.tokens
+        if tokens.peek() not in ("syntax", "edition"):
+            return
+        keyword = tokens.take()
+        tokens.expect("=")
+        at, value = tokens.index, tokens.string()
+        known = ["proto2", "proto3"] if keyword == "syntax" else list(_EDITIONS)
+        if value not in known:
+            raise tokens.error(f"unknown {keyword} {value!r}: expected {' or '.join(known)}", at)
+        if value != "proto2":
+            self.file.syntax = value if keyword == "syntax" else "editions"
+            self.file.edition = _EDITIONS.get(value)
+        tokens.expect(";")
+
+    @property
+    def since_2024(self) -> bool:
+        return (self.file.edition or 0) >= d.Edition.EDITION_2024
+
+    def import_statement(self) -> None:
+        file, tokens = self.file, self.tokens
+        at = tokens.index
+        tokens.take()
+        allowed = ("public", "option" if self.since_2024 else "weak")
+        modifier = tokens.take() if tokens.peek() in allowed else None
+        name = tokens.string()
+        self.source.places[id(file), f"import {name}"] = at
+        if modifier == "option":
+            file.option_dependency.append(name)
+        elif file.option_dependency:
+            raise tokens.error("option imports must come after all other imports", at)
+        else:
+            if modifier is not None:
+                getattr(file, f"{modifier}_dependency").append(len(file.dependency))
+            file.dependency.append(name)
+        tokens.expect(";")
+
+    def declaration(self, parent: Any, messages: list[d.DescriptorProto]) -> bool:
+        """Read a message, an enum or an `extend` block, if one comes next."""
+        tokens, first = self.tokens, self.tokens.index
+        visibility = None
+        if (
+            tokens.peek() in _VISIBILITY
+            and tokens.peek(1) in ("message", "enum")
+            and self.since_2024
+        ):
+            visibility = _VISIBILITY[tokens.take()]
+        if tokens.accept("message"):
+            message = self.name(d.DescriptorProto(visibility=visibility), "the message's name")
+            messages.append(self.message_body(message, first))
+        elif tokens.accept("enum"):
+            parent.enum_type.append(self.enum(d.EnumDescriptorProto(visibility=visibility), first))
+        elif tokens.accept("extend"):
+            at, extendee = tokens.index, self.dotted("the message to extend")
+            tokens.expect("{")
+            while True:
+                parent.extension.append(self.field(FieldProto(extendee=extendee), messages))
+                self.source.places[id(parent.extension[-1]), "extendee"] = at
+                if tokens.accept("}"):
+                    break
+        else:
+            return False
+        return True
+
+    # Messages.
+
+    def message_body(self, message: d.DescriptorProto, first: int) -> d.DescriptorProto:
+        tokens = self.tokens
+        self.depth += 1
+        if self.depth > MAX_NESTING:
+            raise tokens.error(f"messages are nested more than {MAX_NESTING} deep")
+        self.end_head(message, first, "{")
+        for word in self.statements(message):
+            if word == "oneof":
+                self.oneof(message)
+            elif word == "reserved":
+                self.reserved(message)
+            elif word == "extensions":
+                self.extension_ranges(message)
+            elif not self.declaration(message, message.nested_type):
+                message.field.append(self.field(FieldProto(), message.nested_type))
+        is_set = any(
+            raw.parts == [("message_set_wire_format", False)]
+            and tokens.items[raw.value_at] == "true"
+            for raw in self.source.options.get(id(message), ())
+        )
+        spans: list[Any] = [*message.extension_range, *message.reserved_range]
+        for span in spans:
+            if span.end is None:
+                span.end = _INT32_MAX if is_set else MAX_FIELD_NUMBER + 1
+        add_synthetic_oneofs(message)
+        self.depth -= 1
+        return message
+
+    def extension_ranges(self, message: d.DescriptorProto) -> None:
+        self.tokens.take()
+        first, *others = self.field_ranges(message.extension_range, message.ExtensionRange)
+        self.bracketed_options(first)
+        for span in others:
+            self.source.options[id(span)] = self.source.options.get(id(first), [])
+        self.tokens.expect(";")
+
+    def oneof(self, message: d.DescriptorProto) -> None:
+        self.tokens.take()
+        oneof = self.name(d.OneofDescriptorProto(), "the oneof's name")
+        self.tokens.expect("{")
+        for _ in self.statements(oneof):
+            member = FieldProto(oneof_index=len(message.oneof_decl))
+            message.field.append(self.field(member, message.nested_type))
+        message.oneof_decl.append(oneof)
+
+    def field(self, field: FieldProto, messages: list[d.DescriptorProto]) -> FieldProto:
+        tokens, first = self.tokens, self.tokens.index
+        entry = self.label_and_type(field)
+        self.name(field, "the field's name")
+        tokens.expect("=")
+        self.mark(field, "number")
+        field.number = tokens.integer(_NUMBERS, "a field number")
+        self.bracketed_options(field)
+        assert field.name is not None
+        if field.type is FieldProto.Type.TYPE_GROUP:
+            if not field.name[0].isupper():
+                raise self.source.error("a group's name must start with a capital letter", field)
+            field.type_name, field.name = field.name, field.name.lower()
+            messages.append(
+                self.message_body(
+                    self.beside(field, d.DescriptorProto(name=field.type_name)), first
+                )
+            )
+        else:
+            self.end_head(field, first, ";")
+        if field.json_name is None:
+            field.json_name = json_name_of(field.name)
+        if entry is not None:
+            entry.name = field.type_name = entry_name(field.name)
+            messages.append(self.beside(field, entry))
+            raws = self.source.options.get(id(field), [])
+            for part in entry.field:  # A map's features are those of its key and value too.
+                self.source.options[id(part)] = [
+                    r for r in raws if r.parts[0] == ("features", False)
+                ]
+        return field
+
+    def beside(self, field: FieldProto, implied: d.DescriptorProto) -> d.DescriptorProto:
+        """Place a message that a field implies where the field's name is."""
+        self.source.places[id(implied), "name"] = self.source.places[id(field), "name"]
+        return implied
+
+    def label_and_type(self, field: FieldProto) -> d.DescriptorProto | None:
+        """Read all before a field's name. For a map, return the entry's message."""
+        tokens, first = self.tokens, self.tokens.index
+        label = tokens.take() if tokens.peek() in _LABELS else None
+        is_map = tokens.peek() == "map" and tokens.peek(1) == "<"
+        in_oneof = field.oneof_index is not None
+        if is_map and (label or in_oneof or field.extendee):
+            raise tokens.error("a map cannot have a label, or be in a oneof or an extension", first)
+        if label and in_oneof:
+            raise tokens.error("a member of a oneof cannot have a label", first)
+        if label in ("optional", "required") and self.file.edition:
+            raise tokens.error(
+                f"editions have features.field_presence in place of {label!r}", first
+            )
+        if not (label or in_oneof or is_map or self.file.syntax):
+            raise tokens.expected("optional, required or repeated")
+        field.label = _LABELS["repeated" if is_map else label or "optional"]
+        if label == "optional" and self.file.syntax == "proto3":
+            field.proto3_optional = True
+        self.mark(field, "type")
+        if is_map:
+            return self.map_entry()
+        if tokens.accept("group"):
+            field.type = FieldProto.Type.TYPE_GROUP
+        else:
+            self.type(field)
+        return None
+
+    def type(self, field: FieldProto) -> None:
+        if self.tokens.peek() in SCALARS:
+            field.type = SCALARS[self.tokens.take()]
+        else:
+            field.type_name = self.dotted("a type")
+
+    def map_entry(self) -> d.DescriptorProto:
+        entry = d.DescriptorProto(options=d.MessageOptions(map_entry=True))
+        self.tokens.take()
+        for number, (name, before) in enumerate([("key", "<"), ("value", ",")], 1):
+            self.tokens.expect(before)
+            part = FieldProto(name=name, json_name=name, number=number, label=_LABELS["optional"])
+            self.mark(part, "name")
+            self.type(part)
+            entry.field.append(part)
+        self.tokens.expect(">")
+        return entry
+
+    # Enums and services.
+
+    def enum(self, enum: d.EnumDescriptorProto, first: int) -> d.EnumDescriptorProto:
+        tokens = self.tokens
+        self.name(enum, "the enum's name")
+        self.end_head(enum, first, "{")
+        for word in self.statements(enum):
+            if word == "reserved":
+                self.reserved(enum)
+                continue
+            first = tokens.index
+            value = self.name(d.EnumValueDescriptorProto(), "the name of an enum value")
+            tokens.expect("=")
+            self.mark(value, "number")
+            value.number = tokens.integer(kinds.ENUM.range, "an enum")
+            self.bracketed_options(value)
+            self.end_head(value, first, ";")
+            enum.value.append(value)
+        return enum
+
+    def service(self) -> d.ServiceDescriptorProto:
+        tokens = self.tokens
+        tokens.take()
+        service: d.ServiceDescriptorProto = self.name(
+            d.ServiceDescriptorProto(), "the service's name"
+        )
+        tokens.expect("{")
+        for _ in self.statements(service):
+            tokens.expect("rpc")
+            method = self.name(d.MethodDescriptorProto(), "the method's name")
+            method.client_streaming, method.input_type = self.rpc_type(method, "input_type")
+            tokens.expect("returns")
+            method.server_streaming, method.output_type = self.rpc_type(method, "output_type")
+            if tokens.accept("{"):
+                method.options = d.MethodOptions()
+                for _ in self.statements(method):
+                    raise tokens.expected("option or '}'")
+            else:
+                tokens.expect(";")
+            service.method.append(method)
+        return service
+
+    def rpc_type(self, method: object, part: str) -> tuple[bool | None, str]:
+        self.tokens.expect("(")
+        streaming = self.tokens.accept("stream") or None
+        self.mark(method, part)
+        name = self.dotted("a message type")
+        self.tokens.expect(")")
+        return streaming, name

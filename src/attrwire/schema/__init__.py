@@ -1,0 +1,1 @@
+"""What a message is: kinds, enums, fields and oneofs, and how annotations declare them."""

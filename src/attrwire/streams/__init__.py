@@ -1,0 +1,1 @@
+"""Sequences of messages in one file or socket: varint-delimited, and TFRecord."""

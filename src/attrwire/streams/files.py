@@ -1,0 +1,93 @@
+"""Reading and writing a path or a binary file, whichever the caller has."""
+
+from __future__ import annotations
+
+import errno
+import io
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from typing import Any, Protocol
+
+StrPath = str | os.PathLike[str]
+_MOST_AT_ONCE = 1 << 20
+
+
+class Readable(Protocol):
+    """A binary file open for reading, or anything with its `read`."""
+
+    def read(self, size: int, /) -> bytes | None: ...
+
+
+class Writable(Protocol):
+    """A binary file open for writing, or anything with its `write`."""
+
+    def write(self, data: bytes, /) -> object: ...
+
+
+def reading(source: StrPath | Readable) -> AbstractContextManager[Any]:
+    """Open a path for the length of a `with`. A file is passed through, and left open."""
+    if isinstance(source, (str, os.PathLike)):
+        return open(source, "rb")
+    if isinstance(source, io.TextIOBase) or not hasattr(source, "read"):
+        raise TypeError(f"expected a path or a binary file, got {type(source).__name__}")
+    return nullcontext(source)
+
+
+def read_up_to(file: Readable, size: int) -> bytes:
+    """Read `size` bytes, or fewer only at the end. Memory follows what arrives, not `size`."""
+    piece = file.read(size if size < _MOST_AT_ONCE else _MOST_AT_ONCE) if size else b""
+    if piece is not None and len(piece) == size:
+        return piece
+    data = io.BytesIO()
+    while piece:
+        size -= data.write(piece)
+        piece = file.read(min(size, _MOST_AT_ONCE)) if size else b""
+    if piece is None:
+        raise BlockingIOError(errno.EAGAIN, "the source is non-blocking: feed a Framer instead")
+    return data.getvalue()
+
+
+def write_all(file: Writable, data: bytes) -> None:
+    """Write every byte, even to an unbuffered file that takes only some at a time."""
+    if not isinstance(file, io.RawIOBase):
+        file.write(data)
+        return
+    view = memoryview(data)
+    while view:
+        written: int | None = file.write(view)
+        if written is None:
+            raise BlockingIOError(errno.EAGAIN, "the target is non-blocking and is full")
+        view = view[written:]
+
+
+@contextmanager
+def writing(target: StrPath | Writable) -> Iterator[Any]:
+    """Open a path so that it is replaced only if the `with` succeeds. A file is passed through."""
+    if not isinstance(target, (str, os.PathLike)):
+        yield target
+        return
+    mode = os.stat(target).st_mode if os.path.exists(target) else None
+    if mode is not None and not stat.S_ISREG(mode):  # A pipe or a device cannot be replaced.
+        with open(target, "wb") as file:
+            yield file
+        return
+    if mode is not None and not os.access(target, os.W_OK):
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), os.fspath(target))
+    path = os.path.realpath(target)
+    draft = os.path.join(os.path.dirname(path), f".attrwire-{os.urandom(8).hex()}.tmp")
+    try:
+        with open(draft, "xb") as file:
+            if mode is not None:
+                os.chmod(draft, stat.S_IMODE(mode))
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        os.replace(draft, path)
+    except BaseException as error:
+        with suppress(OSError):
+            os.unlink(draft)
+        if isinstance(error, OSError) and error.filename == draft:
+            error.filename = os.fspath(target)
+        raise

@@ -1,0 +1,153 @@
+"""Packed runs of varints.
+
+Short runs take a loop. Long ones are handled a chunk at a time with no Python step per value:
+each varint is given a fixed-width lane, the chunk is read as one big integer, and a few masks
+squeeze out (or spread in) the continuation bits of all lanes at once.
+
+A `code` is the `struct` letter of the values: `i`, `I`, `q` or `Q`.
+"""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Sequence
+from functools import cache
+
+from ..errors import DecodeError
+from .varint import UINT64_MAX, read_long_varint, varint_tables
+
+_CHUNK = 4096
+_FEWEST_BYTES = 64
+_FEWEST_VALUES = 48
+_RANGES = {"i": (2**31, 2**32), "I": (2**32, 2**32), "q": (2**63, 2**64), "Q": (2**64, 2**64)}
+
+_TAB_IF_LAST = b"\t" * 128 + b"\0" * 128
+_SET_TOP_BIT = bytes(range(128, 256)) * 2
+_PAYLOAD_ONLY = bytes(128) + bytes(range(128))
+
+
+def narrow(value: int, code: str) -> int:
+    """Keep the bits of an unsigned value that fit the type, as a C cast does."""
+    limit, modulus = _RANGES[code]
+    value %= modulus
+    return value - modulus if value >= limit else value
+
+
+def decode_varints(run: bytes, code: str, offset: int) -> Sequence[int]:
+    """Decode a whole run, which starts at `offset` in the input."""
+    if run and run[-1] > 127:
+        raise DecodeError("a packed varint is cut off", offset=offset + len(run))
+    if len(run) < _FEWEST_BYTES:
+        return _decode_each(run, 0, code, offset)
+    values: list[int] = []
+    start = 0
+    while start < len(run):
+        stop = min(start + _CHUNK, len(run))
+        while run[stop - 1] > 127 and stop < start + _CHUNK + 11:
+            stop += 1
+        values += _decode_lanes(run[start:stop], code) or _decode_each(run, start, code, offset)
+        start = stop
+    return values
+
+
+def _decode_each(run: bytes, pos: int, code: str, offset: int) -> list[int]:
+    values, end = [], len(run)
+    while pos < end:
+        value = run[pos]
+        pos += 1
+        if value > 127:
+            byte = run[pos]
+            pos += 1
+            if byte < 128:
+                value += byte * 128 - 128
+            else:
+                try:
+                    value, pos = read_long_varint(run, pos, value + byte * 128)
+                except DecodeError as error:
+                    raise DecodeError(error.reason, offset=offset + pos - 2) from None
+                if value >= 2**31:
+                    value = narrow(value, code)
+        values.append(value)
+    return values
+
+
+def _decode_lanes(chunk: bytes, code: str) -> Sequence[int]:
+    """Decode whole varints, or return nothing if one is too long: the loop will say where."""
+    tabs = chunk.translate(_TAB_IF_LAST)
+    # A lane must be wider than the longest varint, or its tab would spill into the next lane.
+    width = 4 if bytes(3) not in tabs else 8 if bytes(7) not in tabs else 16
+    if width == 16 and bytes(10) in tabs:
+        return ()
+    woven = bytearray(2 * len(chunk))
+    woven[0::2] = chunk.translate(_SET_TOP_BIT)
+    woven[1::2] = tabs
+    padded = woven.translate(None, b"\0").expandtabs(width).translate(_PAYLOAD_ONLY)
+    lanes = int.from_bytes(padded, "little")
+    for gap, mask in _steps(width):
+        low = lanes & mask
+        lanes = low | (lanes ^ low) >> gap
+    if width == 4:
+        code = "I"
+    per_lane = width // struct.calcsize(code)
+    count = len(padded) // width * per_lane
+    return struct.unpack(f"<{count}{code}", lanes.to_bytes(len(padded), "little"))[::per_lane]
+
+
+@cache
+def _steps(width: int) -> list[tuple[int, int]]:
+    """For each round that joins neighbouring bit groups: their gap, and the lower ones' mask."""
+    return [
+        (gap, _repeat(2 ** (7 * gap) - 1, 2 * gap, width)) for gap in (1, 2, 4, 8) if gap < width
+    ]
+
+
+@cache
+def _repeat(pattern: int, size: int, width: int) -> int:
+    """A mask that repeats a pattern of `size` bytes over a chunk of lanes of `width` bytes."""
+    count = (_CHUNK + 16) * width // size
+    return int.from_bytes(pattern.to_bytes(size, "little") * count, "little")
+
+
+def encode_varints(values: list[int], code: str) -> bytes | bytearray:
+    """Encode a list of `int`. Raises `struct.error` for one that is out of range."""
+    out = bytearray()
+    if len(values) >= _FEWEST_VALUES:
+        for start in range(0, len(values), _CHUNK):
+            out += _encode_lanes(values[start : start + _CHUNK], code)
+        return out
+    more, last = varint_tables()
+    for value in values:
+        if not 0 <= value < 2**30:
+            struct.pack("<" + code, value)
+            value &= UINT64_MAX
+        while value > 16383:
+            out += more[value & 16383]
+            value >>= 14
+        out += last[value]
+    return out
+
+
+def _encode_lanes(values: list[int], code: str) -> bytes:
+    count = len(values)
+    words = struct.pack(f"<{count}{code}", *values)
+    size = len(words) // count
+    lanes = int.from_bytes(words, "little")
+    width = size
+    if lanes & _repeat(256**size - 128**size, size, size):
+        # Some value takes more bytes as a varint than as a word, so each gets two 64-bit words.
+        wide = bytearray(16 * count)
+        words = struct.pack(f"<{count}{'q' if code.islower() else 'Q'}", *values)
+        memoryview(wide).cast("Q")[::2] = memoryview(words).cast("Q")
+        lanes, width = int.from_bytes(wide, "little"), 16
+    for gap, mask in reversed(_steps(width)):
+        low = lanes & mask
+        lanes = low | (lanes ^ low) << gap
+    # A byte continues if any later byte of its lane is not zero.
+    within = (1 << 8 * width * count) - 1
+    used = (lanes + (_repeat(0x7F, 1, width) & within)) & _repeat(0x80, 1, width)
+    for gap, _ in _steps(width):
+        used |= used >> 8 * gap & _repeat(256 ** (width - gap) - 1, width, width)
+    lanes |= used >> 8 & _repeat(256 ** (width - 1) - 1, width, width)
+    # Every zero byte is padding, apart from one for each lane that is all zero.
+    parts = lanes.to_bytes(width * count, "little").split(bytes(width))
+    return b"\0".join([part.translate(None, b"\0") for part in parts])
