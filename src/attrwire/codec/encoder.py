@@ -122,7 +122,7 @@ ENCODER = Generator("encode", lambda source, schema: _Writer(source, schema).wri
 
 
 def encode_cell(schema: Schema, cell: Cell) -> bytes:
-    """Encode a map entry as a message of its own."""
+    """Encode a map entry, or one field, as a message of its own."""
     out, job = bytearray(), Job()
     job.partial = True
     ENCODER(schema)(cell, out, 0, job)

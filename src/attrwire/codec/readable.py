@@ -51,6 +51,7 @@ def shortest_float32(value: float) -> float:
 class PrintJob(encoding.Job):
     """The options of one call that writes text or JSON."""
 
+    root: Schema
     registry: Registry | None
     limits: Limits
     """For decoding the contents of each `Any`."""
@@ -67,7 +68,10 @@ class PrintJob(encoding.Job):
 class Reader:
     """The options of one call that reads text or JSON, and what is left of its limits."""
 
-    def __init__(self, registry: Registry | None, ignore_unknown: bool, limits: Limits) -> None:
+    def __init__(
+        self, root: Schema, registry: Registry | None, ignore_unknown: bool, limits: Limits
+    ) -> None:
+        self.root = root
         self.registry, self.ignore_unknown, self.limits = registry, ignore_unknown, limits
         self.memory = limits.admit(0)
 

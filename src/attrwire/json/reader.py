@@ -34,7 +34,7 @@ def loads(
     limits: Limits = DEFAULT_LIMITS,
 ) -> M:
     """Parse ProtoJSON, from a string or from UTF-8. The options are `from_dict`'s."""
-    reader = _Reader(registry, ignore_unknown, limits)
+    reader = _Reader(cls.__schema__, registry, ignore_unknown, limits)
 
     def read() -> Any:
         return reader.message(cls.__schema__, _parse(reader.admit(text, ",[{:")), limits.max_depth)
@@ -56,7 +56,7 @@ def from_dict(
     `registry` supplies extensions and the types inside `Any`. `ignore_unknown` skips field names
     and enum value names that the schema lacks.
     """
-    reader = _Reader(registry, ignore_unknown, limits)
+    reader = _Reader(cls.__schema__, registry, ignore_unknown, limits)
     m: M = read_root(cls, lambda: reader.message(cls.__schema__, data, limits.max_depth))
     return m
 
@@ -272,7 +272,7 @@ def _read_any(reader: _Reader, m: Any, data: Any, depth: int) -> None:
     if len(urls) != 1:
         raise DecodeError("an Any needs exactly one '@type'")
     m.type_url = read_string(urls[0])
-    cls = catalog.class_for_url(m.type_url, reader.registry)
+    cls = catalog.class_for_url(m.type_url, reader.registry, reader.root)
     if cls is None:
         raise DecodeError(f"the type {m.type_url[:200]!r} is not in the registry")
     content: Any = Members(member for member in members if member[0] != "@type")

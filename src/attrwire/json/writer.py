@@ -63,6 +63,7 @@ def to_dict(
         limits: Apply to decoding the contents of each `Any`.
     """
     job = _Job()
+    job.root = m.__schema__
     job.registry, job.limits, job.deterministic = registry, limits, deterministic
     job.writer = _generator(proto_names, defaults, enum_numbers)
     try:
@@ -228,7 +229,7 @@ def _write_value(members: dict[str, Any]) -> Any:
 def _write_any(m: Any, url: str, depth: int, job: _Job) -> dict[str, Any]:
     if not url and not len(m.value):
         return {}
-    cls = catalog.class_for_url(url, job.registry)
+    cls = catalog.class_for_url(url, job.registry, job.root)
     if cls is None:
         raise EncodeError(f"the type {url!r} is not in the registry")
     try:

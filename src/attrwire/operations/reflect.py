@@ -59,27 +59,46 @@ def byte_size(m: Message) -> int:
 
 def walk(m: Message) -> Iterator[tuple[str, Message]]:
     """Yield `m` and every message inside it, parents first, each with its path from `m`."""
-    pending: list[tuple[str, Any, int]] = [("", m, 1)]
     cycles = Job()
-    while pending:
-        path, current, depth = pending.pop()
-        yield path.removeprefix("."), current
-        try:
-            cycles.watch(current, depth + UNWATCHED_DEPTH)
-            children = [child for pair in set_fields(current) for child in _children(*pair)]
-        except EncodeError as error:
-            raise at_root(error.within(path), m) from None
-        pending += [(path + step, child, depth + 1) for step, child in reversed(children)]
+    levels: list[Iterator[tuple[str, Any]]] = [iter([("", m)])]
+    while levels:
+        for path, part in levels[-1]:
+            yield path[1:], part
+            try:
+                if len(levels) > UNWATCHED_DEPTH:
+                    cycles.watch(part, len(levels))
+                children = [
+                    (field, check_value(field, held)) for field, held in _sub_messages(part)
+                ]
+            except EncodeError as error:
+                raise at_root(error.within(path), m) from None
+            if children:
+                levels.append(_places(path, children))
+                break
+        else:
+            levels.pop()
 
 
-def _children(field: Field, value: Any) -> list[tuple[str, Any]]:
-    if not field.is_message:
-        return []
-    value = check_value(field, value)
-    if not field.container:
-        return [(field.step, value)]
-    places = value.items() if field.key else enumerate(value)
-    return [(field.step + index_step(place), item) for place, item in places]
+def _sub_messages(m: Any) -> list[tuple[Field, Any]]:
+    """The message-typed fields and extensions of `m` that hold anything, with their values."""
+    schema = m.__schema__
+    if (fields := schema.derived.get(walk)) is None:
+        fields = schema.derived[walk] = [f for f in schema.by_number.values() if f.is_message]
+    held = [(f, value) for f in fields if (value := getattr(m, f.slot)) is not None]
+    if schema.extension_ranges:
+        held += [(e, value) for e, value in m._extensions.items() if e.is_message]
+    return held
+
+
+def _places(path: str, children: list[tuple[Field, Any]]) -> Iterator[tuple[str, Any]]:
+    for field, value in children:
+        here = path + field.step
+        if field.shape == "list":
+            yield from ((f"{here}[{index}]", item) for index, item in enumerate(value))
+        elif field.shape == "map":
+            yield from ((here + index_step(key), item) for key, item in value.items())
+        else:
+            yield here, value
 
 
 def missing_required(m: Message) -> list[str]:
@@ -97,8 +116,9 @@ def discard_unknown(m: Message) -> None:
     require_mutable(m)
     for _, part in walk(m):
         part._unknown = b""
-        for field, value in held_fields(part):
-            if any(is_frozen(child) for _, child in _children(field, value)):
+        for field, value in _sub_messages(part):
+            items = value.values() if field.key else value if field.container else [value]
+            if any(map(is_frozen, items)):
                 _thaw_children(part, field, writable(field, value))
 
 

@@ -100,7 +100,7 @@ class _Collector:
         ]
 
     def _take_loaded(self, cls: type, name: str) -> bool:
-        """Keep the original files of a name that the schema which `cls` was loaded from declares."""
+        """If `cls` was loaded from a schema that declares `name`, keep its original files."""
         builder = vars(cls).get("__builder__")
         if builder is None or name not in builder.pool.symbols:
             return False
@@ -256,8 +256,7 @@ class _FileWriter:
         elif field.required:
             proto.label = FieldProto.Label.LABEL_REQUIRED
         elif self.syntax == "proto3" and field.shape == "explicit":
-            if not (field.is_message or field.oneof or isinstance(field, Extension)):
-                proto.proto3_optional = True
+            proto.proto3_optional = None if field.is_message or field.oneof else True
         return proto
 
 

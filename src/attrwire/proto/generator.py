@@ -10,11 +10,12 @@ from typing import Any
 from ..registry import Registry
 from ..schema import kinds
 from ..schema.kinds import Kind
+from ..schema.names import unused
 from .builder import existing_class
 from .declarations import FieldPlan, is_closed, nested_types, plan_field, plan_message
 from .imports import Imports
 from .layout import INDENT, call, docstring, literal
-from .naming import attribute_names, member_names, python_names, unused
+from .naming import attribute_names, member_names, python_names
 from .source import elements
 from .symbols import File, Pool, Symbol
 
@@ -244,7 +245,8 @@ class _Module:
     def annotation(self, plan: FieldPlan, scope: set[str], owner: list[str]) -> str:
         item = self.item(plan.item, scope, owner)
         if plan.key is not None:
-            return f"{self.imports.fixed('builtins', 'dict', scope)}[{self.item(plan.key, scope, owner)}, {item}]"
+            key = self.item(plan.key, scope, owner)
+            return f"{self.imports.fixed('builtins', 'dict', scope)}[{key}, {item}]"
         if plan.shape == "list":
             return f"{self.imports.fixed('builtins', 'list', scope)}[{item}]"
         return f"{item} | None" if plan.shape == "explicit" else item

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from itertools import groupby
 
+from ..schema.names import unused
 from .layout import WIDTH, call, import_order, natural_order
-from .naming import unused
 
 _ATTRWIRE_NAMES = {
     "Message",
@@ -36,7 +36,7 @@ class Imports:
         self._names: dict[tuple[str, str], str] = {}
 
     def fixed(self, module: str, name: str, scope: set[str]) -> str:
-        """Refer to a built-in or to one of attrwire's names: through its module, if it is hidden."""
+        """Refer to a built-in or one of attrwire's names: through its module, if it is hidden."""
         if name in scope or name in self._top_level:
             if module not in self._modules:
                 self._modules[module] = self._claim(module.rpartition(".")[2])

@@ -37,14 +37,20 @@ def call(
     if len(line) <= WIDTH:
         return [line]
     if len(indent + head) > WIDTH and tail == ")" and " = " in head:  # No break would help.
-        return [line + "  # fmt: skip"]
+        return [_excuse_length(line + "  # fmt: skip")]
     lines = [indent + head]
     for argument in arguments:
         if isinstance(argument, str):
             lines.append(f"{indent}{INDENT}{argument},")
         else:
             lines += call(indent + INDENT, argument[0], argument[1:-1], argument[-1] + ",")
-    return [*lines, indent + tail]
+    return [*map(_excuse_length, lines), indent + tail]
+
+
+def _excuse_length(line: str) -> str:
+    """Long names cannot be broken. Past any usual limit, tell the linter so."""
+    too_long = len(line) > 100 and " " in line.strip()
+    return line + "  # noqa: E501" if too_long and not line.endswith("E501") else line
 
 
 def docstring(indent: str, comment: str) -> list[str]:
@@ -76,7 +82,7 @@ def docstring(indent: str, comment: str) -> list[str]:
 
 
 def import_order(name: str) -> tuple[int, list[Any]]:
-    """The sort key of an imported name: constants, classes, then the rest, each in natural order."""
+    """The sort key of an imported name: constants, then classes, then the rest."""
     group = 0 if name.isupper() and len(name) > 1 else 1 if name[0].isupper() else 2
     return group, natural_order(name)
 

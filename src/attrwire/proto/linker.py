@@ -5,14 +5,12 @@ from __future__ import annotations
 from ..schema.names import json_name_of
 from . import rules
 from .builder import Builder
-from .descriptor import FeatureSet as Features
 from .descriptor import FieldDescriptorProto, FileDescriptorProto, SymbolVisibility
 from .options import OptionInterpreter
 from .source import Source
-from .symbols import Pool, Role, Symbol
+from .symbols import Pool, Role, Symbol, Visibility
 
 _Type = FieldDescriptorProto.Type
-_Visibility = Features.VisibilityFeature.DefaultSymbolVisibility
 
 
 class Linker:
@@ -75,6 +73,6 @@ def _is_exported(symbol: Symbol) -> bool:
         return symbol.proto.visibility is SymbolVisibility.VISIBILITY_EXPORT
     default = symbol.features["default_symbol_visibility"]
     top_level = symbol.parent is symbol.file.root
-    return default is _Visibility.EXPORT_ALL or (
-        default is _Visibility.EXPORT_TOP_LEVEL and top_level
+    return default is Visibility.EXPORT_ALL or (
+        default is Visibility.EXPORT_TOP_LEVEL and top_level
     )

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 from typing import Any
 
 from ..schema.classes import RESERVED_ATTRIBUTES
-from ..schema.names import json_name_of
+from ..schema.names import json_name_of, unused
 from .descriptor import DescriptorProto, EnumDescriptorProto, OneofDescriptorProto
 
 # What an enum member inherits, written out so that names do not vary with Python's version.
@@ -56,13 +56,6 @@ def python_names(names: Iterable[str], reserved: Collection[str] = ()) -> dict[s
             chosen[name] = unused(stem + "_" if stem.isidentifier() else f"x{stem}_", taken)
             taken.add(chosen[name])
     return chosen
-
-
-def unused(name: str, taken: Collection[str]) -> str:
-    """`name`, with as many trailing underscores as it takes to be new."""
-    while name in taken:
-        name += "_"
-    return name
 
 
 def attribute_names(message: DescriptorProto) -> dict[str, str]:

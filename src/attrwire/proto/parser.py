@@ -26,7 +26,7 @@ SCALARS = {
 _LABELS = {
     name: FieldProto.Label[f"LABEL_{name.upper()}"] for name in ("optional", "required", "repeated")
 }
-_EDITIONS = {"2023": d.Edition.EDITION_2023, "2024": d.Edition.EDITION_2024}
+_EDITIONS = {name: d.Edition[f"EDITION_{name}"] for name in ("2023", "2024", "UNSTABLE")}
 _VISIBILITY = {
     "export": d.SymbolVisibility.VISIBILITY_EXPORT,
     "local": d.SymbolVisibility.VISIBILITY_LOCAL,
@@ -214,7 +214,7 @@ class _Parser:
         at, value = tokens.index, tokens.string()
         known = ["proto2", "proto3"] if keyword == "syntax" else list(_EDITIONS)
         if value not in known:
-            raise tokens.error(f"unknown {keyword} {value!r}: expected {' or '.join(known)}", at)
+            raise tokens.error(f"unknown {keyword} {value!r}: expected {' or '.join(known[:2])}", at)
         if value != "proto2":
             self.file.syntax = value if keyword == "syntax" else "editions"
             self.file.edition = _EDITIONS.get(value)

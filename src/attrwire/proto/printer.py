@@ -26,7 +26,7 @@ _KEYWORDS |= {"message", "enum", "extend", "extensions", "reserved", "export", "
 
 
 def write_protos(members: Iterable[type | Extension]) -> dict[str, str]:
-    """Source for declared classes and all that they use, by file name. Built-in files are left out."""
+    """Source for declared classes and all that they use, by file name, but for built-in files."""
     members = list(members)
     pool, classes = describe(members), Registry(*members)
     return {
@@ -150,7 +150,7 @@ class _Printer:
         )
 
     def reference(self, name: str, scope: str) -> str:
-        """The shortest way to write a full name in `scope`, keeping another package's name whole."""
+        """The shortest way to write a name in `scope`, keeping another package's name whole."""
         target = self.pool.symbols[name[1:]]
         parts = target.name.split(".")
         last = len(parts) - 1 if target.file.root.name == self.file.root.name else 0

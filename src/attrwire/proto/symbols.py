@@ -32,6 +32,7 @@ _CHILDREN: dict[str, list[tuple[str, Role]]] = {
     "service": [("method", "method")],
 }
 _LONGEST_PACKAGE = 511
+Visibility = FeatureSet.VisibilityFeature.DefaultSymbolVisibility
 
 _PROTO2 = {
     "field_presence": FeatureSet.FieldPresence.EXPLICIT,
@@ -41,7 +42,7 @@ _PROTO2 = {
     "message_encoding": FeatureSet.MessageEncoding.LENGTH_PREFIXED,
     "json_format": FeatureSet.JsonFormat.LEGACY_BEST_EFFORT,
     "enforce_naming_style": FeatureSet.EnforceNamingStyle.STYLE_LEGACY,
-    "default_symbol_visibility": FeatureSet.VisibilityFeature.DefaultSymbolVisibility.EXPORT_ALL,
+    "default_symbol_visibility": Visibility.EXPORT_ALL,
 }
 _2023 = _PROTO2 | {
     "enum_type": FeatureSet.EnumType.OPEN,
@@ -52,13 +53,14 @@ _2023 = _PROTO2 | {
 _PROTO3 = _2023 | {"field_presence": FeatureSet.FieldPresence.IMPLICIT}
 _2024 = _2023 | {
     "enforce_naming_style": FeatureSet.EnforceNamingStyle.STYLE2024,
-    "default_symbol_visibility": FeatureSet.VisibilityFeature.DefaultSymbolVisibility.EXPORT_TOP_LEVEL,
+    "default_symbol_visibility": Visibility.EXPORT_TOP_LEVEL,
 }
 _DEFAULT_FEATURES = {
     ("proto2", None): _PROTO2,
     ("proto3", None): _PROTO3,
     ("editions", Edition.EDITION_2023): _2023,
     ("editions", Edition.EDITION_2024): _2024,
+    ("editions", Edition.EDITION_UNSTABLE): _2024,  # The conformance suite has a file in it.
 }
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from ..errors import SchemaError
 
@@ -20,6 +20,13 @@ def json_name_of(name: str) -> str:
     """The JSON name of a field that declares none: `cpu_budget` gives `cpuBudget`."""
     first, *rest = name.split("_")
     return first + "".join(word[:1].upper() + word[1:] for word in rest)
+
+
+def unused(name: str, taken: Collection[str]) -> str:
+    """`name`, with as many trailing underscores as it takes to be new."""
+    while name in taken:
+        name += "_"
+    return name
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

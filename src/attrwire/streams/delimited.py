@@ -9,7 +9,7 @@ from ..base import M, Message
 from ..limits import DEFAULT_LIMITS, Limits
 from ..registry import Registry
 from ..wire.varint import encode_varint, read_varint
-from .files import Readable, StrPath, Writable, read_up_to, reading, write_all, writing
+from .files import Readable, StrPath, Writable, read_up_to, reading, write_each, writing
 from .records import Records
 
 if TYPE_CHECKING:
@@ -63,12 +63,8 @@ def frame(m: Message) -> bytes:
 
 def write(target: StrPath | Writable, messages: Iterable[Message]) -> int:
     """Write messages, and return how many. A path is replaced only once all are written."""
-    count = 0
     with writing(target) as file:
-        for m in messages:
-            write_all(file, frame(m))
-            count += 1
-    return count
+        return write_each(file, map(frame, messages))
 
 
 class Framer(Generic[M]):

@@ -6,7 +6,7 @@ import errno
 import io
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from typing import Any, Protocol
 
@@ -62,6 +62,15 @@ def write_all(file: Writable, data: bytes) -> None:
         view = view[written:]
 
 
+def write_each(file: Writable, pieces: Iterable[bytes]) -> int:
+    """Write each piece in turn, and return how many there were."""
+    count = 0
+    for piece in pieces:
+        write_all(file, piece)
+        count += 1
+    return count
+
+
 @contextmanager
 def writing(target: StrPath | Writable) -> Iterator[Any]:
     """Open a path so that it is replaced only if the `with` succeeds. A file is passed through."""
@@ -76,7 +85,7 @@ def writing(target: StrPath | Writable) -> Iterator[Any]:
     if mode is not None and not os.access(target, os.W_OK):
         raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), os.fspath(target))
     path = os.path.realpath(target)
-    draft = os.path.join(os.path.dirname(path), f".attrwire-{os.urandom(8).hex()}.tmp")
+    draft = _draft_beside(path)
     try:
         with open(draft, "xb") as file:
             if mode is not None:
@@ -91,3 +100,29 @@ def writing(target: StrPath | Writable) -> Iterator[Any]:
         if isinstance(error, OSError) and error.filename == draft:
             error.filename = os.fspath(target)
         raise
+
+
+def write_files(folder: StrPath, texts: Mapping[str, str]) -> None:
+    """Write text files below a folder, by relative path. None is replaced until all are written."""
+    root = os.path.realpath(folder)
+    paths = {os.path.join(folder, name): text for name, text in texts.items()}
+    for path in paths:
+        if os.path.commonpath([root, os.path.realpath(path)]) != root:
+            raise PermissionError(errno.EACCES, "A link leads outside the output folder", path)
+    drafts: list[tuple[str, str]] = []
+    try:
+        for path, text in paths.items():
+            os.makedirs(os.path.dirname(path), exist_ok=True)
+            drafts.append((_draft_beside(path), path))
+            with open(drafts[-1][0], "xb") as file:
+                file.write(text.encode())
+        for draft, path in drafts:
+            os.replace(draft, path)
+    finally:
+        for draft, _ in drafts:
+            with suppress(FileNotFoundError):
+                os.unlink(draft)
+
+
+def _draft_beside(path: str) -> str:
+    return os.path.join(os.path.dirname(path), f".attrwire-{os.urandom(8).hex()}.tmp")

@@ -16,7 +16,7 @@ class Records:
     def __init__(
         self, cls: type[Message] | None, registry: Registry | None, limits: Limits
     ) -> None:
-        self._cls, self._registry, self._limits = cls, registry, limits
+        self._cls, self._registry, self.limits = cls, registry, limits
         self.most = min(
             limits.max_size, limits.max_size if limits.max_memory is None else limits.max_memory
         )
@@ -32,7 +32,7 @@ class Records:
 
     def too_long(self, length: int) -> DecodeError:
         """The error for a length above `most`."""
-        limit = "max_size" if length > self._limits.max_size else "max_memory"
+        limit = "max_size" if length > self.limits.max_size else "max_memory"
         return self.error(f"its length, {length}, is more than {limit} ({self.most})")
 
     def truncated(self) -> DecodeError:
@@ -47,7 +47,7 @@ class Records:
         if self._cls is None:
             return payload
         try:
-            return self._cls.from_bytes(payload, registry=self._registry, limits=self._limits)
+            return self._cls.from_bytes(payload, registry=self._registry, limits=self.limits)
         except DecodeError as error:
             error.offset = start + (error.offset or 0)
             error.record = self.number - 1

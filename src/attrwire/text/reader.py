@@ -45,7 +45,7 @@ def loads(
     """
 
     def read() -> Any:
-        reader = TextReader(registry, ignore_unknown, limits)
+        reader = TextReader(cls.__schema__, registry, ignore_unknown, limits)
         reader.tokens = Tokens(reader.admit(text, ":,{<"), TEXT_FORMAT)
         return reader.body(cls.__schema__, END, limits.max_depth)
 
@@ -198,7 +198,7 @@ class TextReader(Reader):
         m.type_url, m.value = url, inner.to_bytes(partial=True)
 
     def packed_class(self, url: str) -> Any:
-        return catalog.class_for_url(url, self.registry)
+        return catalog.class_for_url(url, self.registry, self.root)
 
     def opener(self) -> str:
         """Take the token that opens a message, and return the one that will close it."""

@@ -58,6 +58,7 @@ def dumps(
     `unknown` adds unknown fields by number, which no parser reads back. `deterministic` sorts maps.
     """
     job, out = _Job(), list[str]()
+    job.root = m.__schema__
     job.registry, job.limits, job.unknown, job.deterministic = (
         registry,
         limits,
@@ -176,7 +177,11 @@ def _write_extensions(m: Any, out: list[str], depth: int, job: _Job, pad: str, s
 
 def _expand_any(m: Any, out: list[str], depth: int, job: _Job, pad: str) -> bool:
     """Write the message inside an `Any`, unless only its bytes can show all that it holds."""
-    cls = catalog.class_for_url(m.type_url, job.registry) if isinstance(m.type_url, str) else None
+    cls = (
+        catalog.class_for_url(m.type_url, job.registry, job.root)
+        if isinstance(m.type_url, str)
+        else None
+    )
     if cls is None or m._unknown or not re.fullmatch(TYPE_URL, m.type_url, re.ASCII):
         return False
     try:

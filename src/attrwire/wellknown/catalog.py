@@ -2,7 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+
 from ..base import Message
+from ..errors import DecodeError
+from ..limits import DEFAULT_LIMITS
+from ..operations.reflect import unknown_fields, walk
 from ..registry import Registry
 from ..schema.model import Schema
 from . import api, field_mask, packed, struct, time, wrappers
@@ -60,6 +67,39 @@ def well_known_class(schema: Schema) -> type[Message] | None:
     return cls if ours == theirs else None
 
 
-def class_for_url(type_url: str, given: Registry | None) -> type[Message] | None:
-    """The class that an `Any` names: from the registry given, or else a well-known one."""
-    return packed.find_class(type_url, given) or packed.find_class(type_url, registry)
+def class_for_url(type_url: str, given: Registry | None, root: Schema) -> type[Message] | None:
+    """The class that an `Any` names: one that is given, well known, or used by the root message."""
+    found = packed.find_class(type_url, given) or packed.find_class(type_url, registry)
+    return found or packed.find_class(type_url, _used_by(root))
+
+
+def _used_by(root: Schema) -> Registry:
+    if _used_by not in root.derived:
+        used, pending = Registry(), [root]
+        while pending:
+            if (schema := pending.pop()).full_name not in used:
+                used.defer(schema.full_name, partial(getattr, schema, "cls"))
+                pending += [field.type.__schema__ for field in schema.fields if field.is_message]
+        root.derived[_used_by] = used
+    found: Registry = root.derived[_used_by]
+    return found
+
+
+def unknown_places(m: Message, given: Registry | None) -> Iterator[str]:
+    """Describe each group of unknown fields that text or JSON would lose, those in an `Any` too."""
+    pending = [(m.__schema__.full_name, m, 0)]
+    for root, outer, depth in pending:
+        for path, part in walk(outer):
+            where = f"{root}.{path}" if path else root
+            if part._unknown:
+                numbers = sorted({field.number for field in unknown_fields(part)})
+                shown = ", ".join(map(str, numbers[:20]))
+                yield f"field{'s' * (len(numbers) > 1)} {shown} of {where}"
+            if isinstance(part, packed.Any) and depth < DEFAULT_LIMITS.max_depth:
+                cls = class_for_url(part.type_url, given, m.__schema__)
+                with suppress(DecodeError):  # Then it is not expanded, and loses nothing.
+                    pending += (
+                        [(where, cls.from_bytes(part.value, registry=given), depth + 1)]
+                        if cls
+                        else []
+                    )

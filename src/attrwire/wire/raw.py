@@ -10,6 +10,8 @@ from ..limits import DEFAULT_LIMITS, TOO_BIG, Limits
 from .tags import END_GROUP, FIXED64, LEN, START_GROUP, VARINT, cut_off, read_tag, skip_value
 from .varint import encode_varint, read_length, read_varint
 
+Span = tuple[int, int]
+"""Where some bytes start and stop."""
 _FIELD_COST = 160
 
 
@@ -90,3 +92,40 @@ def encode_fields(fields: Iterable[RawField]) -> bytes:
         else:
             out += value.to_bytes(8 if wire_type == FIXED64 else 4, "little")
     return bytes(out)
+
+
+def split_field(
+    buf: bytes, span: Span, number: int, batch: int, depth: int
+) -> tuple[list[Span], list[Span]]:
+    """Find one length-delimited field among the others of a message, without decoding either.
+
+    The first list has the span of each of its payloads or, if `batch` is not 0, spans of about
+    that many bytes of whole neighbouring occurrences. The second has the spans of all else.
+    """
+    wanted = number << 3 | LEN
+    found: list[Span] = []
+    others: list[Span] = []
+    pos, end = span
+    try:
+        while pos < end:
+            start = pos
+            if batch and wanted < 128:  # Short occurrences, such as events, in a tight loop.
+                limit = min(end - 129, pos + batch)
+                while pos < limit and buf[pos] == wanted and buf[pos + 1] < 128:
+                    pos += buf[pos + 1] + 2
+            tag = wanted
+            if pos == start:
+                tag, value = read_tag(buf, pos)
+                pos = skip_value(buf, value, end, tag, depth)
+            spans = found if tag == wanted else others
+            if tag == wanted and not batch:
+                found.append((read_length(buf, value)[1], pos))
+            elif (
+                spans and spans[-1][1] == start and (spans is others or pos - spans[-1][0] <= batch)
+            ):
+                spans[-1] = spans[-1][0], pos
+            else:
+                spans.append((start, pos))
+    except IndexError:
+        raise cut_off(end) from None
+    return found, others

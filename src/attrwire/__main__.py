@@ -1,0 +1,5 @@
+"""`python -m attrwire`."""
+
+from .cli import main
+
+raise SystemExit(main())
