@@ -126,8 +126,17 @@ def deep_copy(m: M) -> M:
     try:
         copy: M = COPIER(m.__schema__)(m, m.__thawed__)
     except (EncodeError, RecursionError) as fault:
-        raise encoding.at_root(fault, m) from None
+        raise explain(fault, m) from None
     return copy
+
+
+def explain(fault: EncodeError | RecursionError, m: Message) -> EncodeError:
+    """The error for a failed operation on `m`. The encoder is best at finding cause and place."""
+    try:
+        m.to_bytes(partial=True)
+    except EncodeError as error:
+        return error
+    return encoding.at_root(fault, m)
 
 
 @dataclass_transform(kw_only_default=True)

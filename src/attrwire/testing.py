@@ -7,7 +7,6 @@ from typing import Any
 from hypothesis import strategies as st
 
 from .base import M
-from .errors import SchemaError
 from .operations.extensions import set_extension
 from .registry import Registry
 from .schema import kinds
@@ -18,7 +17,6 @@ from .wellknown import Duration, FieldMask, Timestamp, Value
 
 __all__ = ["messages"]
 
-_DEEPEST_REQUIRED = 50
 _MOST_FIELDS = 12
 """Of one message, set at once. Hypothesis gives up on examples that take too many choices."""
 
@@ -50,30 +48,33 @@ def messages(
 
     Every format can write them. Below `max_depth` levels only required sub-messages are set. Lists
     and maps have at most `max_items` items. The extensions in `registry` are set too.
+    A class that requires itself has no complete instance, so its innermost one is left partial.
     """
     extensions = [member for member in (registry or {}).values() if isinstance(member, Extension)]
-    return _Strategies(max_items, extensions).message(cls, max_depth)
+    return _Strategies(max_items, extensions).message(cls, max_depth, frozenset())
 
 
 class _Strategies:
     def __init__(self, max_items: int, extensions: list[Extension]) -> None:
         self._max_items, self._extensions = max_items, extensions
-        self._made: dict[tuple[type, int], st.SearchStrategy[Any]] = {}
+        self._made: dict[tuple[Any, ...], st.SearchStrategy[Any]] = {}
 
-    def message(self, cls: Any, depth: int) -> st.SearchStrategy[Any]:
-        if depth < -_DEEPEST_REQUIRED:
-            raise SchemaError(f"{cls.__qualname__} requires itself, so it has no valid instance")
-        if (cls, depth) not in self._made:
-            self._made[cls, depth] = (
-                _WELL_KNOWN[cls] if cls in _WELL_KNOWN else self._build(cls, depth)
+    def message(self, cls: Any, depth: int, above: frozenset[type]) -> st.SearchStrategy[Any]:
+        """`above` has the classes that led here through required fields, past the last level."""
+        if (key := (cls, depth, above)) not in self._made:
+            self._made[key] = (
+                _WELL_KNOWN[cls] if cls in _WELL_KNOWN else st.deferred(lambda: self._build(*key))
             )
-        return self._made[cls, depth]
+        return self._made[key]
 
-    def _build(self, cls: Any, depth: int) -> st.SearchStrategy[Any]:
+    def _build(self, cls: Any, depth: int, above: frozenset[type]) -> st.SearchStrategy[Any]:
         schema = cls.__schema__
         own = [e for e in self._extensions if e.extendee.__schema__.full_name == schema.full_name]
-        fields = [f for f in (*schema.fields, *own) if f.required or depth > 0 or not f.is_message]
-        values = [self._field(field, depth) for field in fields]
+        fields = [*schema.fields, *own]
+        if depth <= 0:
+            above |= {cls}
+            fields = [f for f in fields if not f.is_message or (f.required and f.type not in above)]
+        values = [self._field(field, depth, above) for field in fields]
         required = [index for index, field in enumerate(fields) if field.required]
         indexes = st.sampled_from(range(len(fields)))
         most = min(len(fields), _MOST_FIELDS)
@@ -93,9 +94,9 @@ class _Strategies:
 
         return instances()
 
-    def _field(self, field: Field, depth: int) -> st.SearchStrategy[Any]:
+    def _field(self, field: Field, depth: int, above: frozenset[type]) -> st.SearchStrategy[Any]:
         if field.is_message:
-            item = self.message(field.type, depth - 1)
+            item = self.message(field.type, depth - 1, above)
         elif field.kind is kinds.ENUM:
             schema = field.type.__schema__
             item = st.sampled_from(list(schema.by_number.values()))

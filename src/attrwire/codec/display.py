@@ -30,6 +30,7 @@ class Display:
     def show(self, value: Any, level: int = 0) -> str:
         self._left -= 1
         if isinstance(value, (str, bytes, bytearray)) and len(value) > _MOST_CHARACTERS:
+            self._left -= 10
             return f"{value[:_MOST_CHARACTERS]!r}...<{len(value)} in all>"
         if isinstance(value, list):
             return f"[{self._join((('', item) for item in value), level, len(value))}]"

@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
-from ..base import Message
+from ..base import Message, explain
 from ..codec.display import Display
-from ..codec.encoding import at_root
 from ..codec.methods import align_extensions, same_value
 from ..errors import EncodeError
 from ..schema.model import Field
@@ -38,7 +37,7 @@ def diff(a: Message, b: Message) -> list[Difference]:
     try:
         return [Difference(path[1:], old, new) for path, old, new in _messages("", a, b)]
     except (EncodeError, RecursionError) as fault:
-        raise at_root(fault, a) from None
+        raise explain(fault, a) from None
 
 
 def _messages(path: str, a: Any, b: Any) -> Iterator[tuple[str, Any, Any]]:

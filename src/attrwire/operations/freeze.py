@@ -6,8 +6,7 @@ from typing import Any, NoReturn
 
 from attrs.exceptions import FrozenInstanceError
 
-from ..base import M, Message, deep_copy
-from ..codec.encoding import at_root
+from ..base import M, Message, deep_copy, explain
 from ..codec.methods import comparable
 from ..errors import EncodeError
 from ..schema.model import Field
@@ -56,7 +55,7 @@ def freeze(m: M) -> M:
     try:
         frozen: M = _freeze(m)
     except (EncodeError, RecursionError) as fault:
-        raise at_root(fault, m) from None
+        raise explain(fault, m) from None
     return frozen
 
 

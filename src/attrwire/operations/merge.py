@@ -5,11 +5,10 @@ from __future__ import annotations
 from math import copysign
 from typing import TYPE_CHECKING, Any
 
-from ..base import Message, deep_copy
+from ..base import Message, deep_copy, explain
 from ..codec import decoding
 from ..codec.decoder import DECODER, EXTENSION_READER
 from ..codec.display import held_fields
-from ..codec.encoding import at_root
 from ..codec.methods import copy_expression
 from ..codec.source import Generator, Source
 from ..errors import EncodeError
@@ -45,7 +44,7 @@ def merge(
         else:
             raise TypeError(f"cannot merge a {source.__schema__.full_name} into {schema.full_name}")
     except (EncodeError, RecursionError) as fault:
-        raise at_root(fault, target) from None
+        raise explain(fault, source if isinstance(source, Message) else target) from None
 
 
 def _merge_bytes(

@@ -18,8 +18,14 @@ def literal(value: Any) -> str:
         assert isinstance(value, int) or math.isfinite(value)
         return repr(value).replace("e+", "e")
     prefix, text = ("b", repr(value)[1:]) if isinstance(value, bytes) else ("", repr(value))
-    if text[0] == "'" and '"' not in text:
-        text = f'"{text[1:-1]}"'
+    if (
+        text[0] == "'" and text.count('"') <= text.count("'") - 2
+    ):  # Double quotes, unless they cost more.
+        text = (
+            '"'
+            + re.sub(r"""\\.|["]""", lambda m: {"\\'": "'", '"': '\\"'}.get(m[0], m[0]), text[1:-1])
+            + '"'
+        )
     return prefix + text
 
 

@@ -23,6 +23,11 @@ SCALARS = {
     for kind in kinds.KINDS
     if kind not in (kinds.MESSAGE, kinds.GROUP, kinds.ENUM)
 }
+# The unstable edition, which one conformance schema uses, renames the integers as of protoc 36.2.
+_RENAMED = {"int": "varint", "uint": "uvarint", "sint": "zigzag", "sfixed": "int", "fixed": "uint"}
+_UNSTABLE_SCALARS = {
+    _RENAMED.get(name[:-2], name[:-2]) + name[-2:]: scalar for name, scalar in SCALARS.items()
+}
 _LABELS = {
     name: FieldProto.Label[f"LABEL_{name.upper()}"] for name in ("optional", "required", "repeated")
 }
@@ -79,10 +84,10 @@ class _Parser:
                 raise tokens.expected("'}'")
             if tokens.peek().startswith("/*"):
                 raise tokens.error("the comment is never closed")
-            if owner is not None and tokens.accept("option"):
+            if tokens.accept("option"):
                 self.option(owner)
                 tokens.expect(";")
-            elif not tokens.accept(";"):
+            elif isinstance(owner, d.OneofDescriptorProto) or not tokens.accept(";"):
                 yield tokens.peek()
 
     def option(self, owner: object) -> None:
@@ -197,6 +202,8 @@ class _Parser:
                     raise tokens.error("the file already has a package")
                 tokens.take()
                 self.mark(file, "name")
+                if tokens.peek() == ".":
+                    raise tokens.expected("the package's name")
                 file.package = self.dotted("the package's name")
                 tokens.expect(";")
             elif word == "service":
@@ -214,7 +221,9 @@ class _Parser:
         at, value = tokens.index, tokens.string()
         known = ["proto2", "proto3"] if keyword == "syntax" else list(_EDITIONS)
         if value not in known:
-            raise tokens.error(f"unknown {keyword} {value!r}: expected {' or '.join(known[:2])}", at)
+            raise tokens.error(
+                f"unknown {keyword} {value!r}: expected {' or '.join(known[:2])}", at
+            )
         if value != "proto2":
             self.file.syntax = value if keyword == "syntax" else "editions"
             self.file.edition = _EDITIONS.get(value)
@@ -382,8 +391,9 @@ class _Parser:
         return None
 
     def type(self, field: FieldProto) -> None:
-        if self.tokens.peek() in SCALARS:
-            field.type = SCALARS[self.tokens.take()]
+        scalars = _UNSTABLE_SCALARS if self.file.edition is d.Edition.EDITION_UNSTABLE else SCALARS
+        if self.tokens.peek() in scalars:
+            field.type = scalars[self.tokens.take()]
         else:
             field.type_name = self.dotted("a type")
 

@@ -47,9 +47,10 @@ def build_class(body: type, full_name: str, frame: FrameType, **options: Any) ->
         raise SchemaError(f"{body.__qualname__}: a message cannot inherit from another message")
 
     def adjust(_: type, attributes: list[Any]) -> list[Any]:
+        for attribute in attributes:
+            if not (attribute.inherited and attribute.name == "_unknown"):
+                _check_attribute(body, attribute)
         unknown, *own = attributes
-        for attribute in own:
-            _check_attribute(body, attribute)
         if options["extension_ranges"]:
             name = "_extensions"
             empty: Any = attrs.Factory(dict)

@@ -18,7 +18,7 @@ from ..schema.names import unused
 from ..streams.files import StrPath
 from .data import Options
 from .files import TEXT_SUFFIXES, model_file, read_one_of, write_message
-from .graphs import Body, Graph, Place, is_dataset
+from .graphs import Body, Graph, Place
 from .protos.attr_value import AttrValue
 from .protos.graph import GraphDef
 from .protos.node_def import NodeDef
@@ -169,15 +169,10 @@ def _outputs(model: Model) -> list[tuple[Place, bool, list[Place]]]:
     )
     outputs = []
     for graph in (Graph(proto) for proto in protos if proto is not None):
-        datasets = [
-            Place(body, node) for body in graph.bodies for node in body.nodes if is_dataset(node)
-        ]
-        read_by_others = {id(source.node) for place in datasets for source in graph.inputs(place)}
         inner = graph.inner_functions()
-        for place in datasets:
-            if id(place.node) not in read_by_others:
-                sites = [p for p in graph.upstream(place) if p.node.op == "OptionsDataset"]
-                outputs.append((place, place.body.name in inner, sites))
+        for place in graph.outputs():
+            sites = [p for p in graph.upstream(place) if p.node.op == "OptionsDataset"]
+            outputs.append((place, place.body.name in inner, sites))
     return outputs
 
 

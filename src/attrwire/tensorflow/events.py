@@ -48,6 +48,8 @@ def scalars(logdir: StrPath) -> Iterator[Scalar]:
     files = sorted(f for f in root.rglob("*tfevents*") if f.is_file()) if root.is_dir() else [root]
     if not files:
         raise Error("there is no *tfevents* file in this folder or below it")
+    if root.is_file() and not root.stat().st_size:
+        raise wrong_kind(Event, cause=DecodeError("the file is empty"))
     plugins: dict[tuple[str, str], str] = {}
     failure = None
     for file in files:

@@ -6,6 +6,8 @@ from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 from ..errors import EncodeError
+from ..operations.paths import set_path
+from ..operations.reflect import which_oneof
 from ..schema import kinds
 from ..schema.values import check_list, check_map, check_scalar, index_step
 from .protos.example import Example, SequenceExample
@@ -80,11 +82,15 @@ def _each(features: Mapping[str, Any], convert: Callable[[Any], _T]) -> dict[str
 def _feature_list(steps: Any) -> FeatureList:
     rows = list(steps) if getattr(steps, "ndim", 0) else check_list(steps)
     features = [_feature(row) for row in rows]
-    if any(f.float_list for f in features) and any(f.int64_list for f in features):
-        # TensorFlow wants one kind at every step.
-        features = [
-            Feature(float_list=_floats(f.int64_list.value)) if f.int64_list else f for f in features
-        ]
+    # TensorFlow wants one kind at every step, so ints join floats, and empty steps join the rest.
+    held = {which_oneof(feature, "kind") for feature in features} - {None}
+    if "bytes_list" in held and len(held) > 1:
+        raise EncodeError("a feature list holds only numbers or only strings")
+    for feature in features:
+        if "float_list" in held and feature.float_list is None:
+            feature.float_list = _floats(_values(feature))
+        elif held and which_oneof(feature, "kind") is None:
+            set_path(feature, f"{next(iter(held))}.value", [])
     return FeatureList(feature=features)
 
 

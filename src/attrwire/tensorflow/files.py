@@ -88,7 +88,8 @@ def read_one_of(
         except DecodeError as error:
             errors.append(error)
         else:
-            if set_fields(m) and (unknown := misfit(m)) is not None:
+            unknown = misfit(m)
+            if set_fields(m) and unknown is not None and unknown < len(data) / 2:
                 fits.append((unknown, m))
                 if not unknown and not ignore_unknown:
                     break

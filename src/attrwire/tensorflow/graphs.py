@@ -17,12 +17,12 @@ _DATASET_OP = re.compile(
 _CALLS = ("PartitionedCall", "StatefulPartitionedCall")
 
 
-def is_dataset(node: NodeDef) -> bool:
+def _is_dataset(node: NodeDef) -> bool:
     """Whether a node's output is a dataset."""
     return _DATASET_OP.fullmatch(node.op) is not None
 
 
-def functions_of(node: NodeDef) -> list[str]:
+def _functions_of(node: NodeDef) -> list[str]:
     """The names of the functions among a node's attributes."""
     lists = [value.list.func if value.list else [value.func] for value in node.attr.values()]
     return [function.name for functions in lists for function in functions if function]
@@ -65,15 +65,26 @@ class Graph:
         order, pending = [], [output]
         while pending:
             order.append(place := pending.pop())
-            pending += self.inputs(place)
+            pending += self._inputs(place)
         return order[::-1]
 
-    def inputs(self, place: Place) -> Iterator[Place]:
+    def outputs(self) -> list[Place]:
+        """The datasets that no other dataset reads."""
+        datasets = [Place(b, node) for b in self.bodies for node in b.nodes if _is_dataset(node)]
+        read, pending = set(), list(datasets)
+        while pending:
+            for source in self._inputs(pending.pop()):
+                read.add(id(source.node))
+                if source.caller is not None:  # Only from there can its arguments be followed.
+                    pending.append(source)
+        return [place for place in datasets if id(place.node) not in read]
+
+    def _inputs(self, place: Place) -> Iterator[Place]:
         """The datasets that a dataset reads, not counting those that its function captures."""
-        captures = "Targuments" in place.node.attr or functions_of(place.node)
+        captures = "Targuments" in place.node.attr or _functions_of(place.node)
         for reference in place.node.input[: 1 if captures else None]:
             source = self._source(place.body, reference, place.caller)
-            if source is not None and is_dataset(source.node):
+            if source is not None and _is_dataset(source.node):
                 yield source
 
     def _source(self, body: Body, reference: str, caller: Place | None) -> Place | None:
@@ -107,16 +118,16 @@ class Graph:
             reference = choices[index]
 
     def _callee(self, node: NodeDef) -> Body | None:
-        names = functions_of(node) if node.op in _CALLS else [node.op]
+        names = _functions_of(node) if node.op in _CALLS else [node.op]
         return self._functions.get(names[0]) if names else None
 
     def inner_functions(self) -> set[str | None]:
         """The functions that datasets run for each element, such as those given to `interleave`."""
-        nodes = [node for body in self.bodies for node in body.nodes if is_dataset(node)]
+        nodes = [node for body in self.bodies for node in body.nodes if _is_dataset(node)]
         found: set[str | None] = set()
         while nodes:
             node = nodes.pop()
-            for name in (*functions_of(node), node.op):
+            for name in (*_functions_of(node), node.op):
                 if name in self._functions and name not in found:
                     found.add(name)
                     nodes += self._functions[name].nodes
