@@ -15,7 +15,7 @@ from .codec.encoder import ENCODER
 from .codec.methods import CONSTRUCTOR, COPIER, EQUALITY
 from .codec.source import Generator
 from .errors import DecodeError, EncodeError, SchemaError
-from .limits import DEFAULT_LIMITS, MAX_SIZE, NO_LIMITS, NO_STACK, Limits
+from .limits import DEFAULT_LIMITS, NO_LIMITS, NO_STACK, Limits
 from .registry import Registry
 from .schema.classes import build_class, slotted
 from .schema.declare import as_ranges
@@ -57,7 +57,7 @@ class Message:
         out = bytearray()
         try:
             self.__encode__(out, 0, job)
-            return job.finish(out) if job.deferred or len(out) > MAX_SIZE else bytes(out)
+            return b"" + out if len(out) < encoding.DEFER_FROM else job.finish(out)
         except (EncodeError, RecursionError) as fault:
             raise encoding.at_root(fault, self) from None
 

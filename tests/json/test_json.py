@@ -76,8 +76,8 @@ def test_files_as_people_save_them(encode):
         ('{\n"name" 1}', "demo.Run: expected ':' delimiter at line 2, column 8"),
         ('{"name": "NaN", "budget": NaN}', "demo.Run: expected NaN in quotes at line 1, column 27"),
         ('{"until": {"nmae": 1}}', "demo.Run.until: unknown field 'nmae' (did you mean 'name'?)"),
-        ('{"name": "a", "name": "b"}', "demo.Run.name: the field is already given as 'name'"),
-        ('{"steps": 1, "until": {}}', "demo.Run.until: oneof limit already has 'steps'"),
+        ('{"name": "a", "name": "b"}', "demo.Run.name: the field is given twice"),
+        ('{"steps": 1, "until": {}}', "demo.Run.until: oneof limit already has a member"),
         ('{"tags": ["a", 1]}', "demo.Run.tags[1]: expected a string, found 1"),
         ('{"tags": {}}', "demo.Run.tags: expected an array, found an object"),
         ('{"children": {"1": {}, "01": {}}}', "demo.Run.children['01']: the key is given twice"),
@@ -97,7 +97,7 @@ def test_errors(source, expected):
 
 
 def test_a_field_given_under_both_names():
-    with pytest.raises(DecodeError, match="already given"):
+    with pytest.raises(DecodeError, match="given twice"):
         json.from_dict(Everything, {"oneInt32": 1, "one_int32": 1})
 
 

@@ -25,8 +25,8 @@ from ..schema.kinds import Kind
 from ..schema.model import Field, Schema
 from ..schema.values import index_step
 from ..wire.packed import decode_varints, narrow
-from ..wire.tags import LEN, VARINT, close_group
-from ..wire.varint import encode_varint, read_length, read_long_varint
+from ..wire.tags import LEN, VARINT, close_group, cut_off
+from ..wire.varint import PLACE_3, PLACE_4, encode_varint, read_length, read_long_varint
 from . import decoding
 from .decoding import ITEM_COST, MAP_ENTRY_COST, Tags, dispatch_key
 from .extensions import ExtensionReader
@@ -52,21 +52,22 @@ class _Writer:
         with self.block("def decode(buf, pos, end, depth, job, m)"):
             self.add("if depth < 0:", f"    raise {self.refusal(TOO_DEEP)}")
             self.instance()
-            if not self.group:
-                self.add("if pos == end:", "    return m")
-            self.add("tag = 0")
-            with self.block("try"):
-                self.add("tag = buf[pos]")
-                with self.block("while True"):
-                    self.fields([field for field in fields if field.number < 16])
-                    if long_tags := [field for field in fields if field.number >= 16]:
-                        self.add("if 127 < tag < 256:", "    tag += buf[pos + 1] * 128")
-                        self.fields(long_tags)
-                    with self.block(f"if tag not in {self.bind(self.tags.fields, 'known')}"):
-                        self.add(f"tag, pos = {tags}.read_others(buf, pos, end, depth, job, m)")
-                        self.add(
-                            "if not tag:", "    return m, pos" if self.group else "    return m"
-                        )
+            # An `IndexError` here is past the end of the parent too, which will report it.
+            self.add(
+                "if pos >= end:",
+                f"    raise {self.bind(cut_off)}(end)" if self.group else "    return m",
+            )
+            self.add("tag = buf[pos]")
+            with self.block("try"), self.block("while True"):
+                self.fields([field for field in fields if field.number < 16])
+                if long_tags := [field for field in fields if field.number >= 16]:
+                    self.add("if 127 < tag < 256:", "    tag += buf[pos + 1] * 128")
+                    self.fields(long_tags)
+                with self.block(f"if tag not in {self.bind(self.tags.fields, 'known')}"):
+                    self.add(f"tag, pos = {tags}.read_others(buf, pos, end, depth, job, m)")
+                    self.add(
+                        "if not tag:", "    return m, pos" if self.group else "    return m"
+                    )
             with self.block(f"except {self.bind(decoding.FAULTS, 'FAULTS')} as fault"):
                 self.add(f"raise {tags}.locate(fault, tag, m, pos, end) from None")
 
@@ -82,16 +83,12 @@ class _Writer:
         flags = "".join(f"taken_{name} = " for name in self.oneofs)
         with self.block("if m is None"):
             empty, full = self.schema.empty_size, decoding.full_size(self.schema)
-            if full <= 2 * empty or self.group:
+            if full <= 3 * empty or self.group:
                 self.spend(min(full, 2 * empty))
             else:  # A wide message pays only for the values that its bytes could hold.
                 self.add(f"n = {empty} + 16 * (end - pos)")
                 self.spend(f"(n if n < {full} else {full})")
-            self.add(f"m = {self.bind(object.__new__, 'new')}({self.bind(self.schema.cls, 'cls')})")
-            self.add(*[f"m.{f.slot} = {self.source.unset(f)}" for f in self.schema.fields])
-            self.add("m._unknown = b''")
-            if self.schema.extension_ranges:
-                self.add("m._extensions = {}")
+            self.source.instantiate(self.schema)
             if flags:
                 self.add(flags + "False")
         if flags:
@@ -273,14 +270,25 @@ class _Writer:
         return self.bind(decoding.UNPACK[kind.code], f"unpack_{kind.name}")
 
     def varint(self, kind: Kind, skip: int) -> None:
+        """Up to four bytes are read in line. They fit any kind."""
         code = kind.code.upper() if kind.zigzag else kind.code
+        third, fourth = self.bind(PLACE_3, "PLACE_3"), self.bind(PLACE_4, "PLACE_4")
         self.add(f"v = buf[pos + {skip}]", f"pos += {skip + 1}")
         with self.block("if v > 127"):
             self.add(
-                "byte = buf[pos]", "if byte < 128:", "    v += byte * 128 - 128", "    pos += 1"
+                "v += (byte := buf[pos]) * 128", "if byte < 128:", "    v -= 128", "    pos += 1"
             )
+            if kind is not kinds.BOOL and kind is not kinds.ENUM:
+                self.add(
+                    "elif (byte := buf[pos + 1]) < 128:", f"    v += {third}[byte]", "    pos += 2"
+                )
+                self.add(
+                    "elif (n := buf[pos + 2]) < 128:",
+                    f"    v += {third}[byte] + {fourth}[n]",
+                    "    pos += 3",
+                )
             with self.block("else"):
-                self.add(f"v, pos = {self.bind(read_long_varint)}(buf, pos + 1, v + byte * 128)")
+                self.add(f"v, pos = {self.bind(read_long_varint)}(buf, pos + 1, v)")
                 if code != "Q":
                     self.add(
                         f"if v > {kind.range[-1]}:", f"    v = {self.bind(narrow)}(v, {code!r})"

@@ -28,6 +28,7 @@ class _Writer(Walker):
     """Emits one encoder, with a method for each shape of field."""
 
     def write(self) -> None:
+        self.more, self.last = map(self.bind, varint_tables(), ("MORE", "LAST"))
         with self.block("def encode(m, out, depth, job)"):
             self.fields(_write_extensions)
             self.add("if m._unknown:", "    out += m._unknown")
@@ -83,7 +84,7 @@ class _Writer(Walker):
                 self.add(f"out += {self.bind(_PACK[kind.code], f'pack_{kind.name}')}({name})")
 
     def varint(self, field: Field, name: str) -> None:
-        more, last = map(self.bind, varint_tables(), ("MORE", "LAST"))
+        more, last = self.more, self.last
         kind = field.kind
         check = f"{self.bind(values.check_scalar)}({self.bind(kind, kind.name.upper())}, {name})"
         if kind.zigzag:
@@ -92,6 +93,8 @@ class _Writer(Walker):
             self.add(f"if {name} < 16384:", f"    out += {last}[{name}]")
         else:
             self.add(f"if {name} < 16384 and {name} >= 0:", f"    out += {last}[{name}]")
+        self.add(f"elif {name} < {2**28} and {name} >= 0:", f"    out += {more}[{name} & 16383]")
+        self.add(f"    out += {last}[{name} >> 14]")
         with self.block("else"):
             if not kind.zigzag:
                 self.add(f"if {name} < 0 or {name} > {kind.range[-1]}:")
@@ -108,13 +111,17 @@ class _Writer(Walker):
     def delimited(self, number: int, name: str) -> None:
         self.tag(number, LEN)
         self.add(f"n = len({name})", "if n < 128:", "    out.append(n)")
-        self.add("else:", f"    out += {self.bind(encode_varint)}(n)", f"out += {name}")
+        self.add(
+            "else:", f"    out += {self.last}[n] if n < 16384 else {self.bind(encode_varint)}(n)"
+        )
+        self.add(f"out += {name}")
 
     def open(self, number: int, mark: str) -> None:
         self.add(f"out += {encode_varint(number << 3 | LEN) + bytes(1)!r}", f"{mark} = len(out)")
 
     def close(self, mark: str) -> None:
         self.add(f"n = len(out) - {mark}", "if n < 128:", f"    out[{mark} - 1] = n")
+        self.add("elif n < 16384:", f"    out[{mark} - 1 : {mark}] = {self.last}[n]")
         self.add("else:", f"    job.patch(out, {mark}, n)")
 
 

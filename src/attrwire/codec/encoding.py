@@ -18,7 +18,7 @@ from ..wire.varint import encode_varint
 
 UNWATCHED_DEPTH = 8
 """Messages this near the root are not checked for cycles. Any cycle soon goes deeper."""
-_DEFER_FROM = 65536
+DEFER_FROM = 65536
 
 FAULTS = (EncodeError, UnicodeEncodeError, OverflowError, struct.error)
 
@@ -59,15 +59,12 @@ class Job:
         return {name: entries[name] for name in order}
 
     def patch(self, out: bytearray, start: int, length: int) -> None:
-        """Replace the byte before `start` with a longer length.
+        """Replace the byte before `start` with a length of three bytes or more.
 
         That moves the payload, so a large one would move once per level. Its length waits for
         `finish` instead. Nothing before it can move: whatever encloses it is large too.
         """
-        if length < 16384:
-            out[start - 1] = length & 127 | 128
-            out.insert(start, length >> 7)
-        elif length < _DEFER_FROM:
+        if length < DEFER_FROM:
             out[start - 1 : start] = encode_varint(length)
         else:
             deferred = self.deferred = self.deferred or []
@@ -102,6 +99,10 @@ def packer(field: Field) -> Callable[[list[Any]], bytes | bytearray]:
     def pack_fixed(items: list[Any]) -> bytes:
         if len(items) == 1 and type(items[0]) is expected:
             return pack_one(items[0])
+        if kind is kinds.FLOAT and len(items) > 64 and _sums_to_float(items):
+            data = struct.pack(f"<{len(items)}f", *items)
+            if b"\0\0" not in data:  # There is no 0.0 or 1.0, which could have been a bool.
+                return data
         return struct.pack(f"<{len(items)}{code}", *checked(items))
 
     def pack_varints(items: list[Any]) -> bytes | bytearray:
@@ -116,6 +117,14 @@ def packer(field: Field) -> Callable[[list[Any]], bytes | bytearray]:
     if kind is kinds.BOOL:
         return lambda items: bytes(checked(items))
     return pack_fixed if kind.wire_type != VARINT else pack_zigzag if kind.zigzag else pack_varints
+
+
+def _sums_to_float(items: list[Any]) -> bool:
+    """A quick sign that every item is a float, an int or a bool."""
+    try:
+        return type(items[0]) is float and type(sum(items)) is float
+    except TypeError:
+        return False
 
 
 def locate(fault: Exception, field: Field, m: Any, item: Any) -> EncodeError:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import attrs
 
@@ -12,10 +12,9 @@ from ..errors import DecodeError
 from ..limits import NO_STACK, TOO_BIG, TOO_DEEP, Limits
 from ..registry import Registry
 from ..schema.model import Extension, Schema
-from ..schema.values import check_value, round_to_float32
+from ..schema.values import FLOAT32, check_value
 from . import encoding
 
-_T = TypeVar("_T")
 _FLOAT32_MAX = 3.4028234663852886e38
 _VALUE_COST = 130
 
@@ -37,15 +36,19 @@ def error_at(text: str, index: int, reason: str) -> DecodeError:
     return DecodeError(reason, line=before.count("\n") + 1, column=len(before) - before.rfind("\n"))
 
 
-def shortest_float32(value: float) -> float:
-    """The double with the fewest digits that rounds to the same 32-bit float."""
-    value = round_to_float32(value)
-    for digits in (".6g", ".7g", ".8g", ".9g"):
-        short = float(format(value, digits))
-        # Google's JSON reader refuses a number above the largest float, even one that rounds to it.
-        if -_FLOAT32_MAX <= short <= _FLOAT32_MAX and round_to_float32(short) == value:
-            return short
-    return value
+def spell_float32(value: float) -> str:
+    """The fewest digits that round to the same 32-bit float, as Python would write them."""
+    bits = FLOAT32.pack(value)
+    (value,) = FLOAT32.unpack(bits)
+    # Google's JSON reader refuses a number above the largest float, even one that rounds to it.
+    if not -_FLOAT32_MAX < value < _FLOAT32_MAX:
+        return repr(value)
+    if FLOAT32.pack(float(text := f"{value:.7g}")) != bits:
+        if FLOAT32.pack(float(text := f"{value:.8g}")) != bits:
+            text = f"{value:.9g}"
+    elif len(text) > 6 and FLOAT32.pack(float(shorter := f"{value:.6g}")) == bits:
+        text = shorter
+    return text if "." in text and "e" not in text else repr(float(text))
 
 
 class PrintJob(encoding.Job):
@@ -68,12 +71,13 @@ class PrintJob(encoding.Job):
 class Reader:
     """The options of one call that reads text or JSON, and what is left of its limits."""
 
+    memory: int
+
     def __init__(
         self, root: Schema, registry: Registry | None, ignore_unknown: bool, limits: Limits
     ) -> None:
         self.root = root
         self.registry, self.ignore_unknown, self.limits = registry, ignore_unknown, limits
-        self.memory = limits.admit(0)
 
     def admit(self, data: str | bytes | bytearray, separators: str) -> str:
         """Check the size of the input, and that its pieces will fit in memory once it is split."""
@@ -108,16 +112,15 @@ class Reader:
         return found if extends == schema.full_name else None
 
 
-def read_root(cls: Any, read: Callable[[], _T]) -> _T:
+def read_root(cls: Any, read: Callable[[Any], Any], data: Any) -> Any:
     """Run a whole read: finish the path of any error, and give the result the class asked for."""
     try:
-        m: Any = read()
+        m = read(data)
     except DecodeError as error:
         raise error.within(cls.__schema__.full_name) from None
     except RecursionError:
         raise DecodeError(NO_STACK, path=cls.__schema__.full_name) from None
-    result: _T = m if type(m) is cls else cls(**_arguments(m))
-    return result
+    return m if type(m) is cls else cls(**_arguments(m))
 
 
 def _arguments(m: Any) -> dict[str, Any]:

@@ -56,8 +56,20 @@ class Source:
     def unset(self, field: Field) -> str:
         """An expression for a field's value in a new message: always the same object, if scalar."""
         if field.shape == "implicit" and (field.type or field.kind.python is float):
-            return self.bind(field.default, f"zero_{field.name}")
+            return self.zero(field)
         return repr(field.unset())
+
+    def zero(self, field: Field) -> str:
+        """The global that holds the default of a field with implicit presence."""
+        name = field.name if field.type else field.kind.python.__name__
+        return self.bind(field.default, f"zero_{name}")
+
+    def instantiate(self, schema: Schema) -> None:
+        """Make `m` an empty message, without the cost of its constructor."""
+        # `object.__new__` takes a tuple, which is quicker to pass than to build on each call.
+        self.add(f"m = {self.bind(object.__new__, 'new')}(*{self.bind((schema.cls,), 'cls')})")
+        self.add(*[f"m.{field.slot} = {self.unset(field)}" for field in schema.fields])
+        self.add("m._unknown = b''", *["m._extensions = {}"] * bool(schema.extension_ranges))
 
     def link(self, generator: Generator, schema: Schema) -> str:
         """The global that holds another generated function, which is compiled when first called."""

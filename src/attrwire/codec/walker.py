@@ -71,7 +71,7 @@ class Walker(ABC):
             return f"type(v) is not {field.container} or v"
         if field.shape == "explicit":
             return "v is not None"
-        return f"v is not {self.bind(field.default, f'zero_{field.name}')}"
+        return f"v is not {self.source.zero(field)}"
 
     def single(self, field: Field) -> None:
         self.check(field, "v")

@@ -1,4 +1,10 @@
-"""Reading ProtoJSON. The standard library parses the syntax; this gives it the schema's meaning."""
+"""Reading ProtoJSON, with a generated function per schema.
+
+    read(reader, data, depth) -> a new message
+
+The standard library parses the syntax. Each function takes the usual spelling of a scalar in line,
+and leaves the other spellings, and the errors, to `scalars`.
+"""
 
 from __future__ import annotations
 
@@ -10,19 +16,18 @@ from typing import Any, NoReturn
 from .. import wellknown
 from ..base import M
 from ..codec.readable import Reader, error_at, read_root
+from ..codec.source import Generator, Source
 from ..errors import DecodeError
-from ..limits import DEFAULT_LIMITS, TOO_DEEP, Limits
+from ..limits import DEFAULT_LIMITS, TOO_BIG, TOO_DEEP, Limits
 from ..registry import Registry
 from ..schema import kinds
-from ..schema.model import Extension, Field, Schema
+from ..schema.model import Field, Schema
 from ..schema.names import suggest
-from ..schema.values import index_step
+from ..schema.values import FLOAT32, index_step
 from ..wellknown import catalog
-from . import scalars, strings
-from .scalars import READERS, Members, Number, items_of, members_of, read_string
-
-_Convert = Callable[["_Reader", Any, int], Any]
-"""Takes a JSON value and the levels allowed below its message. `None` means that it is ignored."""
+from . import scalars
+from .forms import TO_MEMBERS, has_own_form
+from .scalars import READERS, Members, Number, members_of, read_string
 
 
 def loads(
@@ -35,11 +40,7 @@ def loads(
 ) -> M:
     """Parse ProtoJSON, from a string or from UTF-8. The options are `from_dict`'s."""
     reader = _Reader(cls.__schema__, registry, ignore_unknown, limits)
-
-    def read() -> Any:
-        return reader.message(cls.__schema__, _parse(reader.admit(text, ",[{:")), limits.max_depth)
-
-    m: M = read_root(cls, read)
+    m: M = read_root(cls, reader.parse, text)
     return m
 
 
@@ -57,11 +58,12 @@ def from_dict(
     and enum value names that the schema lacks.
     """
     reader = _Reader(cls.__schema__, registry, ignore_unknown, limits)
-    m: M = read_root(cls, lambda: reader.message(cls.__schema__, data, limits.max_depth))
+    reader.memory = limits.admit(0)
+    m: M = read_root(cls, reader.convert, data)
     return m
 
 
-class _BareConstantError(Exception):
+class _BareConstantError(ValueError):
     """`NaN` or `Infinity` stands without quotes."""
 
 
@@ -69,14 +71,15 @@ def _refuse_constant(_: str) -> NoReturn:
     raise _BareConstantError
 
 
-_DECODER = json.JSONDecoder(
-    object_pairs_hook=Members, parse_int=Number, parse_float=Number, parse_constant=_refuse_constant
-)
+_HOOKS: dict[str, Any] = {"object_pairs_hook": Members, "parse_constant": _refuse_constant}
+_PLAIN_NUMBERS = json.JSONDecoder(**_HOOKS)
+_EXACT_NUMBERS = json.JSONDecoder(**_HOOKS, parse_int=Number, parse_float=Number)
+_NEGATIVE_ZERO = re.compile(r"-0(?![.0-9])")
 
 
-def _parse(text: str) -> Any:
+def _parse_exactly(text: str) -> Any:
     try:
-        return _DECODER.decode(text)
+        return _EXACT_NUMBERS.decode(text)
     except json.JSONDecodeError as error:
         reason = (
             error.msg.removesuffix(" at").removesuffix(" starting").replace("Expecting", "expected")
@@ -90,68 +93,74 @@ def _parse(text: str) -> Any:
         raise DecodeError(TOO_DEEP) from None
 
 
-class _Plan:
-    """How to read one schema."""
-
-    def __init__(self, schema: Schema) -> None:
-        known = catalog.well_known_class(schema)
-        self.own_form = _OWN_FORMS.get(known)
-        steps = [(field, _converter(field)) for field in schema.fields]
-        # JSON names win, unless some are shared: then only proto names can have been written.
-        self.names = {step[0].json_name: step for step in steps}
-        by_proto_name = {step[0].name: step for step in steps}
-        unique = len(self.names) == len(steps)
-        self.names = by_proto_name | self.names if unique else self.names | by_proto_name
-
-
-def _plan(schema: Schema) -> _Plan:
-    plan: _Plan = schema.derived.get(_Plan) or schema.derived.setdefault(_Plan, _Plan(schema))
-    return plan
-
-
-def has_own_form(schema: Schema) -> bool:
-    """Whether this is a well-known type that JSON does not write as an object of its fields."""
-    return _plan(schema).own_form is not None
-
-
 class _Reader(Reader):
-    def message(self, schema: Schema, data: Any, depth: int) -> Any:
-        plan = schema.derived.get(_Plan) or _plan(schema)
-        m = self.new(schema, depth)
-        if plan.own_form:
-            plan.own_form(self, m, data, depth)
-            return m
-        names = plan.names
-        given: dict[object, str] = {}
-        for name, value in data if type(data) is Members else members_of(data):
-            if (known := names.get(name) or self.unusual_field(schema, name)) is None:
-                continue
-            field, convert = known
-            try:
-                if field.number in given:
-                    raise DecodeError(f"the field is already given as {given[field.number]!r}")
-                given[field.number] = name
-                if value is None and (field.container or not _takes_null(field)):
-                    continue
-                if (value := convert(self, value, depth)) is None:
-                    continue
-                if field.oneof and given.setdefault(field.oneof, name) is not name:
-                    raise DecodeError(f"oneof {field.oneof} already has {given[field.oneof]!r}")
-            except DecodeError as error:
-                raise error.within(field.step) from None
-            if type(field) is Extension:
-                m._extensions[field] = value
-            else:
-                setattr(m, field.slot, value)
-        return m
+    """What the generated functions call for their rare paths."""
 
-    def unusual_field(self, schema: Schema, name: Any) -> tuple[Field, _Convert] | None:
-        name = read_string(name)
+    def parse(self, data: str | bytes) -> Any:
+        """Python's numbers are quick, but lose the sign of -0 and the digits of a large float.
+
+        A rounded number is refused, so whatever fails is read again with numbers kept as text.
+        """
+        text = self.admit(data, ",[{:")
+        memory = self.memory
+        if not _NEGATIVE_ZERO.search(text):
+            try:
+                return self.convert(_PLAIN_NUMBERS.decode(text))
+            except (ValueError, RecursionError):
+                self.memory = memory
+        return self.convert(_parse_exactly(text))
+
+    def convert(self, data: Any) -> Any:
+        return _READER(self.root)(self, data, self.limits.max_depth)
+
+    def unusual_field(self, m: Any, name: Any, value: Any, depth: int) -> None:
+        schema, name = m.__schema__, read_string(name)
         if name[:1] + name[-1:] == "[]" and (extension := self.extension(schema, name[1:-1])):
-            return extension, _plan(extension.cell).names[extension.name][1]
+            if extension in m._extensions:
+                raise DecodeError("the field is given twice", path=extension.step)
+            held = _READER(extension.cell)(self, {extension.name: value}, depth).value
+            if held is not None:
+                m._extensions[extension] = held
+        elif not self.ignore_unknown:
+            raise DecodeError(f"unknown field {name[:200]!r}{suggest(name, _names(schema))}")
+
+    def enum(self, field: Field, value: Any) -> Any:
+        """An enum's value in any spelling, or `None` for one that is ignored."""
+        schema = field.type.__schema__
+        if value is None and _takes_null(field):
+            return field.type(0)
+        if type(value) is not Number and isinstance(value, str) and not value.lstrip("-").isdigit():
+            if value in schema.by_name or self.ignore_unknown:
+                return schema.by_name.get(value)
+            hint = suggest(value, schema.by_name)
+            raise DecodeError(f"{schema.full_name} has no value {value[:200]!r}{hint}")
+        number = READERS[kinds.ENUM](value)
+        if not schema.closed or number in schema.by_number:
+            return field.type(number)
         if self.ignore_unknown:
             return None
-        raise DecodeError(f"unknown field {name[:200]!r}{suggest(name, _plan(schema).names)}")
+        raise DecodeError(f"{number} is not a value of the closed enum {schema.full_name}")
+
+    def any(self, m: Any, data: Any, depth: int) -> None:
+        members = list(members_of(data))
+        if not members:
+            return
+        urls = [value for name, value in members if name == "@type"]
+        if len(urls) != 1:
+            raise DecodeError("an Any needs exactly one '@type'")
+        m.type_url = read_string(urls[0])
+        cls = catalog.class_for_url(m.type_url, self.registry, self.root)
+        if cls is None:
+            raise DecodeError(f"the type {m.type_url[:200]!r} is not in the registry")
+        content: Any = Members(member for member in members if member[0] != "@type")
+        if has_own_form(cls.__schema__):
+            values = [value for name, value in content if name == "value"]
+            if len(values) != 1 or (len(content) > 1 and not self.ignore_unknown):
+                raise DecodeError(
+                    f"an Any that holds a {cls.__name__} has just '@type' and 'value'"
+                )
+            content = values[0]
+        m.value = _READER(cls.__schema__)(self, content, depth - 1).to_bytes(partial=True)
 
 
 def _takes_null(field: Field) -> bool:
@@ -159,136 +168,142 @@ def _takes_null(field: Field) -> bool:
     return name in ("google.protobuf.Value", "google.protobuf.NullValue")
 
 
-# Converters, made once per field.
+def _names(schema: Schema) -> dict[str, int]:
+    """The index of the field that goes by each name."""
+    json_names = {field.json_name: index for index, field in enumerate(schema.fields)}
+    proto_names = {field.name: index for index, field in enumerate(schema.fields)}
+    # JSON names win, unless some are shared: then only proto names can have been written.
+    unique = len(json_names) == len(proto_names)
+    return proto_names | json_names if unique else json_names | proto_names
 
 
-def _converter(field: Field) -> _Convert:
-    convert = _item_converter(field)
-    if field.key is not None:
-        return _map_converter(field.key, convert)
-    return _list_converter(convert) if field.shape == "list" else convert
+class _Writer:
+    """Emits one reader. Each field starts with its JSON value in `v`."""
+
+    def __init__(self, source: Source, schema: Schema) -> None:
+        self.source, self.schema = source, schema
+        self.add, self.block, self.bind = source.add, source.block, source.bind
+        self.oneofs = [name for name, members in schema.oneofs.items() if len(members) > 1]
+
+    def refuse(self, test: str, reason: str) -> None:
+        self.add(f"if {test}:", f"    raise {self.bind(DecodeError)}({reason!r})")
+
+    def write(self) -> None:
+        known = catalog.well_known_class(self.schema)
+        with self.block("def read(reader, data, depth)"):
+            self.refuse("depth < 0", TOO_DEEP)
+            self.add(f"reader.memory = memory = reader.memory - {self.schema.empty_size}")
+            self.refuse("memory < 0", TOO_BIG)
+            self.source.instantiate(self.schema)
+            if known is wellknown.Any:
+                self.add("reader.any(m, data, depth)")
+            elif known in TO_MEMBERS:
+                self.members(f"{self.bind(TO_MEMBERS[known], 'to_members')}(data).items()")
+            else:
+                self.members(
+                    f"data if type(data) is {self.bind(Members)} else {self.bind(members_of)}(data)"
+                )
+            self.add("return m")
+
+    def members(self, pairs: str) -> None:
+        fields = self.schema.fields
+        bits = self.bind([1 << index for index in range(len(fields))], "bits")
+        self.add("".join(f"taken_{name} = " for name in self.oneofs) + "seen = 0")
+        with self.block(f"for name, v in {pairs}"):
+            with self.block(
+                f"if (index := {self.bind(_names(self.schema), 'names')}.get(name)) is None"
+            ):
+                self.add("reader.unusual_field(m, name, v, depth)", "continue")
+            with self.block("try"):
+                self.refuse(f"seen & (bit := {bits}[index])", "the field is given twice")
+                self.add("seen += bit")
+                self.choose(range(len(fields)))
+            with self.block(f"except {self.bind(DecodeError)} as error"):
+                self.add(f"raise error.within({self.bind(fields, 'fields')}[index].step) from None")
+
+    def choose(self, indexes: range) -> None:
+        """A binary search for the field."""
+        if len(indexes) > 1:
+            middle = len(indexes) // 2
+            with self.block(f"if index < {indexes[middle]}"):
+                self.choose(indexes[:middle])
+            with self.block("else"):
+                self.choose(indexes[middle:])
+        for field in self.schema.fields[indexes.start : indexes.stop] if len(indexes) == 1 else ():
+            takes_null = _takes_null(field) and not field.container
+            with self.block(f"if {takes_null or 'v is not None'}"):
+                {"list": self.repeated, "map": self.map}.get(field.shape, self.single)(field)
+
+    def single(self, field: Field) -> None:
+        def store() -> None:
+            if field.oneof in self.oneofs:
+                self.refuse(f"taken_{field.oneof}", f"oneof {field.oneof} already has a member")
+                self.add(f"taken_{field.oneof} = 1")
+            self.add(f"m.{field.slot} = v")
+
+        self.value(field, "depth - 1", store)
+
+    def repeated(self, field: Field) -> None:
+        self.add(f"given = v if type(v) is list else {self.bind(scalars.items_of)}(v)")
+        self.add(f"items = m.{field.slot}")
+        with self.block("try"), self.block("for v in given"):
+            self.value(field, "depth - 1", lambda: self.add("items.append(v)"))
+        self.place("len(items)")
+
+    def map(self, field: Field) -> None:
+        key, value = field.entry.fields
+        self.add(f"given = {self.bind(members_of)}(v)", f"items = m.{field.slot}")
+        self.refuse("depth < 1 and given", TOO_DEEP)
+        with self.block("try"), self.block("for name, v in given"):
+            is_bool = key.kind is kinds.BOOL
+            self.add(f"key = {self.bind(scalars.read_bool_key)}(name)" if is_bool else "key = name")
+            if not is_bool:
+                self.scalar(key.kind, "key")
+            self.refuse("key in items", "the key is given twice")
+            self.value(value, "depth - 2", lambda: self.add("items[key] = v"))
+        self.place("name")
+
+    def place(self, index: str) -> None:
+        with self.block(f"except {self.bind(DecodeError)} as error"):
+            self.add(f"raise error.within({self.bind(index_step)}({index})) from None")
+
+    def value(self, field: Field, depth: str, store: Callable[[], None]) -> None:
+        """Convert `v`, and `store` it unless it is ignored."""
+        if field.kind is kinds.ENUM:
+            members = self.bind(field.type.__schema__.by_name, f"members_{field.name}")
+            other = f"reader.enum({self.source.field(field)}, v)"
+            self.add(f"v = {members}[v] if type(v) is str and v in {members} else {other}")
+            with self.block("if v is not None"):
+                store()
+            return
+        if field.is_message:
+            self.add(f"v = {self.source.link(_READER, field.type.__schema__)}(reader, v, {depth})")
+        else:
+            self.scalar(field.kind, "v")
+        store()
+
+    def scalar(self, kind: kinds.Kind, v: str) -> None:
+        """Convert the variable named `v`."""
+        if kind.python is int:
+            most = len(str(kind.range[-1]))
+            with self.block(
+                f"if type({v}) is str and {v}.isdigit() and len({v}) < {most} and {v}.isascii()"
+            ):
+                self.add(f"{v} = int({v})")
+            test = f"elif type({v}) is not int or {v} < 0 or {v} > {kind.range[-1]}"
+        elif kind is kinds.FLOAT:
+            with self.block(f"if type({v}) is float and {v} < 1e38 and {v} > -1e38"):
+                self.add(f"({v},) = {self.bind(FLOAT32, 'float32')}.unpack(float32.pack({v}))")
+            test = "else"
+        else:
+            test = {
+                str: f"if type({v}) is not str or not {v}.isascii()",
+                bool: f"if type({v}) is not bool",
+                float: f"if type({v}) is not float or {v} - {v} != 0.0",
+                bytes: "if True",
+            }[kind.python]
+        with self.block(test):
+            self.add(f"{v} = {self.bind(READERS[kind], f'read_{kind.name}_value')}({v})")
 
 
-def _item_converter(field: Field) -> _Convert:
-    if field.is_message:
-        schema = field.type.__schema__
-        return lambda reader, value, depth: reader.message(schema, value, depth - 1)
-    if field.kind is kinds.ENUM:
-        return _enum_converter(field)
-    read = READERS[field.kind]
-    return lambda reader, value, depth: read(value)
-
-
-def _enum_converter(field: Field) -> _Convert:
-    schema = field.type.__schema__
-
-    def convert(reader: _Reader, value: Any, depth: int) -> Any:
-        if value is None and _takes_null(field):
-            return field.type(0)
-        if type(value) is str and value in schema.by_name:
-            return schema.by_name[value]
-        if type(value) is not Number and isinstance(value, str) and not value.lstrip("-").isdigit():
-            if value in schema.by_name or reader.ignore_unknown:
-                return schema.by_name.get(value)
-            hint = suggest(value, schema.by_name)
-            raise DecodeError(f"{schema.full_name} has no value {value[:200]!r}{hint}")
-        number = READERS[kinds.ENUM](value)
-        if not schema.closed or number in schema.by_number:
-            return field.type(number)
-        if reader.ignore_unknown:
-            return None
-        raise DecodeError(f"{number} is not a value of the closed enum {schema.full_name}")
-
-    return convert
-
-
-def _list_converter(convert_item: _Convert) -> _Convert:
-    def convert(reader: _Reader, data: Any, depth: int) -> list[Any]:
-        items = []
-        for index, value in enumerate(items_of(data)):
-            try:
-                if (item := convert_item(reader, value, depth)) is not None:
-                    items.append(item)
-            except DecodeError as error:
-                raise error.within(index_step(index)) from None
-        return items
-
-    return convert
-
-
-def _map_converter(key_kind: kinds.Kind, convert_value: _Convert) -> _Convert:
-    read_key = scalars.read_bool_key if key_kind is kinds.BOOL else READERS[key_kind]
-
-    def convert(reader: _Reader, data: Any, depth: int) -> dict[Any, Any]:
-        entries: dict[Any, Any] = {}
-        for name, value in members_of(data):
-            try:
-                if depth < 1:
-                    raise DecodeError(TOO_DEEP)
-                if (key := read_key(name)) in entries:
-                    raise DecodeError("the key is given twice")
-                if (item := convert_value(reader, value, depth - 1)) is not None:
-                    entries[key] = item
-            except DecodeError as error:
-                raise error.within(index_step(name)) from None
-        return entries
-
-    return convert
-
-
-# Well-known types. Each fills in the empty message `m`.
-
-
-def _read_field(reader: _Reader, m: Any, name: str, data: Any, depth: int) -> None:
-    field, convert = _plan(m.__schema__).names[name]
-    setattr(m, field.slot, convert(reader, data, depth))
-
-
-def _read_only_field(reader: _Reader, m: Any, data: Any, depth: int) -> None:
-    _read_field(reader, m, m.__schema__.fields[0].name, data, depth)
-
-
-def _read_value(reader: _Reader, m: Any, data: Any, depth: int) -> None:
-    if data is None or isinstance(data, bool):
-        name = "null_value" if data is None else "bool_value"
-    elif isinstance(data, (Number, int, float)):
-        name = "number_value"
-    elif isinstance(data, str):
-        name = "string_value"
-    else:
-        name = (
-            "list_value"
-            if isinstance(data, (list, tuple)) and type(data) is not Members
-            else "struct_value"
-        )
-    _read_field(reader, m, name, data, depth)
-
-
-def _read_any(reader: _Reader, m: Any, data: Any, depth: int) -> None:
-    members = list(members_of(data))
-    if not members:
-        return
-    urls = [value for name, value in members if name == "@type"]
-    if len(urls) != 1:
-        raise DecodeError("an Any needs exactly one '@type'")
-    m.type_url = read_string(urls[0])
-    cls = catalog.class_for_url(m.type_url, reader.registry, reader.root)
-    if cls is None:
-        raise DecodeError(f"the type {m.type_url[:200]!r} is not in the registry")
-    content: Any = Members(member for member in members if member[0] != "@type")
-    if has_own_form(cls.__schema__):
-        values = [value for name, value in content if name == "value"]
-        if len(values) != 1 or (len(content) > 1 and not reader.ignore_unknown):
-            raise DecodeError(f"an Any that holds a {cls.__name__} has just '@type' and 'value'")
-        content = values[0]
-    m.value = reader.message(cls.__schema__, content, depth - 1).to_bytes(partial=True)
-
-
-_OWN_FORMS: dict[type | None, Callable[[_Reader, Any, Any, int], None]] = {
-    **dict.fromkeys([*catalog.WRAPPERS, wellknown.Struct, wellknown.ListValue], _read_only_field),
-    wellknown.Value: _read_value,
-    wellknown.Any: _read_any,
-    wellknown.Duration: lambda reader, m, data, depth: strings.read_duration(m, data),
-    wellknown.Timestamp: lambda reader, m, data, depth: strings.read_timestamp(m, data),
-    wellknown.FieldMask: lambda reader, m, data, depth: strings.read_field_mask(m, data),
-}
+_READER = Generator("read", lambda source, schema: _Writer(source, schema).write())

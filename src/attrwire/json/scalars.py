@@ -43,9 +43,8 @@ def unexpected(expected: str, value: Any) -> DecodeError:
         found = value[:40] + "..." * (len(value) > 40)
         found = found if isinstance(value, Number) else repr(found)
     else:
-        found = (
-            repr(value) if isinstance(value, float) else f"a value of type {type(value).__name__}"
-        )
+        short = isinstance(value, float) or (isinstance(value, int) and value.bit_length() < 200)
+        found = repr(value) if short else f"a value of type {type(value).__name__}"
     return DecodeError(f"expected {expected}, found {found}")
 
 
@@ -53,7 +52,7 @@ def members_of(value: Any) -> Iterable[tuple[Any, Any]]:
     """The names and values of an object."""
     if type(value) is Members:
         return value
-    if not isinstance(value, Mapping):
+    if type(value) is not dict and not isinstance(value, Mapping):
         raise unexpected("an object", value)
     return value.items()
 
@@ -83,7 +82,8 @@ def read_bytes(value: Any) -> bytes:
     """Either alphabet of base64, with or without padding."""
     text = read_string(value)
     try:
-        return b64decode(text + "=" * (-len(text) % 4), b"-_", validate=True)
+        alphabet = b"-_" if "-" in text or "_" in text else None
+        return b64decode(text + "=" * (-len(text) % 4), alphabet, validate=True)
     except (binascii.Error, ValueError):
         raise unexpected("base64", value) from None
 
@@ -95,9 +95,7 @@ def read_bool(value: Any) -> bool:
 
 
 def read_double(value: Any) -> float:
-    if type(value) is not Number:
-        if isinstance(value, float):
-            return float(value)
+    if not isinstance(value, (float, Number)):
         if isinstance(value, str) and value in _NOT_FINITE:
             return _NOT_FINITE[value]
         if not (_NUMBER.fullmatch(value) if isinstance(value, str) else _is_int(value)):
@@ -138,6 +136,8 @@ def _integer_reader(kind: Kind) -> Callable[[Any], int]:
 
 def _exact(value: Any) -> int | float | Decimal:
     """A whole number in any spelling. It is not yet an `int`, which could be vast."""
+    if isinstance(value, float) and abs(value) >= 2**53:
+        raise unexpected("an integer, or a float below 2**53", value)
     if _is_int(value) or (isinstance(value, float) and value.is_integer()):
         number: int | float = value
         return number

@@ -37,14 +37,14 @@ def write_duration(seconds: int, nanos: int) -> str:
     return f"{'-' if seconds < 0 or nanos < 0 else ''}{abs(seconds)}{_fraction(abs(nanos))}s"
 
 
-def read_duration(m: Any, value: Any) -> None:
+def read_duration(value: Any) -> dict[str, int]:
     found = _DURATION.fullmatch(read_string(value))
     if found is None:
         raise unexpected("a duration such as '1.5s'", value)
     minus, seconds, fraction = found.groups("")
-    m.seconds, m.nanos = int(minus + seconds), int(minus + fraction.ljust(9, "0"))
-    if abs(m.seconds) > _LONGEST:
+    if int(seconds) > _LONGEST:
         raise DecodeError("the duration is longer than 10,000 years")
+    return {"seconds": int(minus + seconds), "nanos": int(minus + fraction.ljust(9, "0"))}
 
 
 def write_timestamp(seconds: int, nanos: int) -> str:
@@ -53,7 +53,7 @@ def write_timestamp(seconds: int, nanos: int) -> str:
     return f"{(_EPOCH + timedelta(seconds=seconds)).isoformat()}{_fraction(nanos)}Z"
 
 
-def read_timestamp(m: Any, value: Any) -> None:
+def read_timestamp(value: Any) -> dict[str, int]:
     found = _TIMESTAMP.fullmatch(read_string(value))
     try:
         local = datetime.fromisoformat(found[1] if found else "")
@@ -62,12 +62,10 @@ def read_timestamp(m: Any, value: Any) -> None:
     assert found is not None
     _, fraction, sign, hours, minutes = found.groups("0")
     offset = (int(hours) * 3600 + int(minutes) * 60) * (-1 if sign == "-" else 1)
-    m.seconds, m.nanos = (
-        (local - _EPOCH) // timedelta(seconds=1) - offset,
-        int(fraction.ljust(9, "0")),
-    )
-    if m.seconds not in _SECONDS:
+    seconds = (local - _EPOCH) // timedelta(seconds=1) - offset
+    if seconds not in _SECONDS:
         raise DecodeError("the timestamp is outside the years 1 to 9999")
+    return {"seconds": seconds, "nanos": int(fraction.ljust(9, "0"))}
 
 
 def _proto_path(path: str) -> str:
@@ -82,8 +80,8 @@ def write_field_mask(paths: list[str]) -> str:
     return ",".join(spelled)
 
 
-def read_field_mask(m: Any, value: Any) -> None:
+def read_field_mask(value: Any) -> dict[str, list[str]]:
     text = read_string(value)
     if "_" in text or not text.isascii():
         raise unexpected("paths in camel case", value)
-    m.paths = [path for path in _proto_path(text).split(",") if path]
+    return {"paths": [path for path in _proto_path(text).split(",") if path]}

@@ -1,8 +1,9 @@
 """Writing ProtoJSON, with a generated function per schema and style.
 
-    write(m, out, depth, job) -> the JSON value
+    write(m, out, depth, job) -> the JSON text
 
-An ordinary message fills the dict `out` and returns it. A well-known type returns its own form.
+It gathers the text of each member in the list `out`. Writing text directly takes half the time of
+building dicts for the standard library to write, so `to_dict` parses the text instead.
 """
 
 from __future__ import annotations
@@ -10,14 +11,14 @@ from __future__ import annotations
 import json
 import math
 from binascii import b2a_base64
-from collections.abc import Callable
 from functools import cache
+from json.encoder import encode_basestring, encode_basestring_ascii
 from typing import Any, NamedTuple
 
 from .. import wellknown
 from ..base import Message
 from ..codec.encoding import at_root
-from ..codec.readable import PrintJob, shortest_float32
+from ..codec.readable import PrintJob, spell_float32
 from ..codec.source import Generator, Source
 from ..codec.walker import PrintingWalker, extensions_in
 from ..errors import DecodeError, EncodeError, SchemaError
@@ -27,49 +28,18 @@ from ..schema import kinds
 from ..schema.model import Cell, Field, Schema
 from ..wellknown import catalog
 from . import strings
-from .reader import has_own_form
+from .forms import has_own_form
 
 
 class _Style(NamedTuple):
     proto_names: bool
     defaults: bool
     enum_numbers: bool
+    ensure_ascii: bool
 
 
 class _Job(PrintJob):
     writer: Generator
-
-
-def to_dict(
-    m: Message,
-    *,
-    registry: Registry | None = None,
-    proto_names: bool = False,
-    defaults: bool = False,
-    enum_numbers: bool = False,
-    deterministic: bool = False,
-    limits: Limits = DEFAULT_LIMITS,
-) -> Any:
-    """The message as plain JSON data: a dict, except for well-known types with their own form.
-
-    JSON has no place for unknown fields, so they are left out.
-
-    Args:
-        registry: Supplies the types inside `Any`, apart from the well-known ones.
-        proto_names: Use `cpu_budget`, rather than `cpuBudget`.
-        defaults: Also write empty lists and maps, and the zeros of fields without presence.
-        enum_numbers: Write enums as numbers.
-        deterministic: Sort maps by key.
-        limits: Apply to decoding the contents of each `Any`.
-    """
-    job = _Job()
-    job.root = m.__schema__
-    job.registry, job.limits, job.deterministic = registry, limits, deterministic
-    job.writer = _generator(proto_names, defaults, enum_numbers)
-    try:
-        return job.writer(m.__schema__)(m, {}, 0, job)
-    except (EncodeError, RecursionError) as fault:
-        raise at_root(fault, m) from None
 
 
 def dumps(
@@ -84,8 +54,43 @@ def dumps(
     deterministic: bool = False,
     limits: Limits = DEFAULT_LIMITS,
 ) -> str:
-    """Write ProtoJSON. `indent` and `ensure_ascii` are `json.dumps`'s, the rest `to_dict`'s."""
-    data = to_dict(
+    """Write ProtoJSON. It has no place for unknown fields, so they are left out.
+
+    Args:
+        indent: As for `json.dumps`.
+        ensure_ascii: As for `json.dumps`.
+        registry: Supplies the types inside `Any`, besides well-known ones and those that `m` uses.
+        proto_names: Use `cpu_budget`, rather than `cpuBudget`.
+        defaults: Also write empty lists and maps, and the zeros of fields without presence.
+        enum_numbers: Write enums as numbers.
+        deterministic: Sort maps by key.
+        limits: Apply to decoding the contents of each `Any`.
+    """
+    job = _Job()
+    job.root, job.registry, job.limits = m.__schema__, registry, limits
+    job.deterministic = deterministic
+    job.writer = _generator(proto_names, defaults, enum_numbers, ensure_ascii)
+    try:
+        text: str = job.writer(job.root)(m, [], 0, job)
+        if indent is not None:
+            text = json.dumps(json.loads(text), indent=indent, ensure_ascii=ensure_ascii)
+    except (EncodeError, RecursionError) as fault:
+        raise at_root(fault, m) from None
+    return text
+
+
+def to_dict(
+    m: Message,
+    *,
+    registry: Registry | None = None,
+    proto_names: bool = False,
+    defaults: bool = False,
+    enum_numbers: bool = False,
+    deterministic: bool = False,
+    limits: Limits = DEFAULT_LIMITS,
+) -> Any:
+    """What `dumps` writes, as plain data: a dict, except for some well-known types."""
+    text = dumps(
         m,
         registry=registry,
         proto_names=proto_names,
@@ -95,14 +100,9 @@ def dumps(
         limits=limits,
     )
     try:
-        return _encoder(indent, ensure_ascii)(data)
+        return json.loads(text)
     except RecursionError as fault:
         raise at_root(fault, m) from None
-
-
-@cache
-def _encoder(indent: int | None, ensure_ascii: bool) -> Callable[[Any], str]:
-    return json.JSONEncoder(indent=indent, ensure_ascii=ensure_ascii, check_circular=False).encode
 
 
 @cache
@@ -115,127 +115,151 @@ def _generator(*style: bool) -> Generator:
 
 
 class _Writer(PrintingWalker):
+    """A `template` is a part of an f-string. Names from the schema are never put in one."""
+
     def __init__(self, source: Source, schema: Schema, generator: Generator, style: _Style) -> None:
         super().__init__(source, schema)
         self.generator, self.style = generator, style
-        self.known = catalog.well_known_class(schema)
-        if self.known and has_own_form(schema):  # Its fields are checked and converted as usual.
-            self.style = _Style(proto_names=True, defaults=True, enum_numbers=False)
+        self.quote = self.bind(
+            encode_basestring_ascii if style.ensure_ascii else encode_basestring, "quote"
+        )
+        self.own_form = has_own_form(schema)
+        # A type with its own form has each field checked, and gathers their values with no names.
+        self.defaults = self.own_form or (style.defaults and schema.cls is not Cell)
 
     def write(self) -> None:
         owners: dict[str, Field] = {}
         for field in self.schema.fields:
-            if (other := owners.setdefault(self.target(field), field)) is not field:
+            if (other := owners.setdefault(self.name(field), field)) is not field:
                 names = f"{other.name} and {field.name} share the JSON name {field.json_name!r}"
                 raise SchemaError(f"{self.schema.full_name}: {names}; use proto_names=True")
         with self.block("def write(m, out, depth, job)"):
             self.fields(_write_extensions)
-            self.add(f"return {self.result()}")
+            if self.schema.cls is not Cell:
+                self.add(f"return {self.result()}")
 
     def result(self) -> str:
-        """An expression for the message's JSON value, once `out` holds its fields."""
-        if self.known in (wellknown.Duration, wellknown.Timestamp):
+        """An expression for the message's text, once `out` holds its members."""
+        if not self.own_form:
+            return """f'{{{", ".join(out)}}}'"""
+        known = catalog.well_known_class(self.schema)
+        if known in (wellknown.Duration, wellknown.Timestamp):
             write = (
-                strings.write_duration
-                if self.known is wellknown.Duration
-                else strings.write_timestamp
+                strings.write_duration if known is wellknown.Duration else strings.write_timestamp
             )
-            return f"{self.bind(write)}(int(m.seconds), out['nanos'])"
-        if self.known is wellknown.FieldMask:
-            return f"{self.bind(strings.write_field_mask)}(out['paths'])"
-        if self.known is wellknown.Any:
-            return f"{self.bind(_write_any)}(m, out['type_url'], depth, job)"
-        if self.known is wellknown.Value:
-            return f"{self.bind(_write_value)}(out)"
-        return f"out[{self.schema.fields[0].name!r}]" if has_own_form(self.schema) else "out"
+            return f"{self.quote}({self.bind(write)}(int(m.seconds), int(m.nanos)))"
+        if known is wellknown.FieldMask:
+            return f"{self.quote}({self.bind(strings.write_field_mask)}(list(m.paths)))"
+        if known is wellknown.Any:
+            return f"{self.bind(_write_any)}(m, out[0], depth, job)"
+        return f"{self.bind(_write_value)}(m, out)" if known is wellknown.Value else "out[0]"
 
-    def target(self, field: Field) -> str:
-        proto_name = self.style.proto_names and self.schema.cls is not Cell
-        return f"out[{field.name if proto_name else field.json_name!r}]"
+    def name(self, field: Field) -> str:
+        return (
+            field.name
+            if self.style.proto_names and self.schema.cls is not Cell
+            else field.json_name
+        )
+
+    def member(self, field: Field, template: str) -> None:
+        label = (
+            ""
+            if self.own_form
+            else json.dumps(self.name(field), ensure_ascii=self.style.ensure_ascii) + ": "
+        )
+        self.add(f"out.append({label!r} f'{template}')")
 
     def may_be_set(self, field: Field) -> str:
-        always = self.style.defaults and field.shape != "explicit" and self.schema.cls is not Cell
-        return "True" if always else super().may_be_set(field)
+        return "True" if self.defaults and field.shape != "explicit" else super().may_be_set(field)
 
     def single(self, field: Field) -> None:
-        if self.style.defaults:
+        if self.defaults:
             self.check(field, "v")
             self.value(field, "v")
         else:
             super().single(field)
 
     def repeated(self, field: Field) -> None:
-        self.add(
-            "items = []", f"if {self.style.defaults or 'v'}:", f"    {self.target(field)} = items"
-        )
+        self.add("items = []")
         super().repeated(field)
+        with self.block(f"if {self.defaults or 'items'}"):
+            self.member(field, '[{", ".join(items)}]')
 
     def map(self, field: Field) -> None:
-        self.add("entries = {}")
+        self.add("items = []")
         super().map(field)
-        self.add(f"if {self.style.defaults or 'entries'}:", f"    {self.target(field)} = entries")
+        with self.block(f"if {self.defaults or 'items'}"):
+            self.member(field, '{{{", ".join(items)}}}')
 
     def entry(self, field: Field, key: Field, value: Field) -> None:
-        name = "str(key)" if key.kind.python is int else self.expression(key, "key")
-        if key.kind is kinds.BOOL:
-            name = "'true' if key else 'false'"
-        self.add(f"entries[{name}] = {self.expression(value, 'v')}")
+        name = self.template(key, "key")
+        name = name if key.kind is kinds.STRING or name.startswith('"') else f'"{name}"'
+        self.add(f"items.append(f'{name}: {self.template(value, 'v')}')")
 
     def value(self, field: Field, name: str) -> None:
-        value = self.expression(field, name)
-        self.add(
-            f"items.append({value})" if field.shape == "list" else f"{self.target(field)} = {value}"
-        )
+        template = self.template(field, name)
+        if field.shape == "list":
+            self.add(f"items.append(f'{template}')")
+        else:
+            self.member(field, template)
 
-    def expression(self, field: Field, name: str) -> str:
+    def template(self, field: Field, name: str) -> str:
         kind = field.kind
         if field.is_message:
             write = self.source.link(self.generator, field.type.__schema__)
-            return f"{write}({name}, {{}}, depth, job)"
+            return f"{{{write}({name}, [], depth, job)}}"
         if kind is kinds.ENUM:
-            if field.type.__schema__.full_name == "google.protobuf.NullValue":
-                return "None"
-            names = self.bind(field.type.__schema__.names, f"names_{field.name}")
-            return (
-                f"int({name})" if self.style.enum_numbers else f"{names}.get({name}) or int({name})"
+            schema = field.type.__schema__
+            if schema.full_name == "google.protobuf.NullValue":
+                return "null"
+            quoted = (
+                {}
+                if self.style.enum_numbers
+                else {n: f'"{text}"' for n, text in schema.names.items()}
             )
+            return f"{{{self.bind(quoted, f'names_{field.name}')}.get({name}) or int({name})}}"
         if kind is kinds.STRING:  # Encoding fails on a lone surrogate, which JSON cannot carry.
-            return f"{name} if {name}.isascii() or {name}.encode() else None"
+            self.add(f"{name}.isascii() or {name}.encode()")
+            return f"{{{self.quote}({name})}}"
         if kind is kinds.BYTES:
-            return f"{self.bind(b2a_base64)}({name}, newline=False).decode()"
+            return f'"{{{self.bind(b2a_base64)}({name}, newline=False).decode()}}"'
+        if kind is kinds.BOOL:
+            return f'{{"true" if {name} else "false"}}'
         if kind.python is float:
-            finite = f"{self.bind(shortest_float32)}({name})" if kind is kinds.FLOAT else name
-            return f"{finite} if {name} - {name} == 0.0 else {self.bind(_not_finite)}({name})"
-        return f"str({name})" if kind.python is int and kind.code in "qQ" else name
+            finite = f"{self.bind(spell_float32)}({name})" if kind is kinds.FLOAT else name
+            return f"{{{finite} if {name} - {name} == 0.0 else {self.bind(_not_finite)}({name})}}"
+        return f'"{{{name}}}"' if kind.code in "qQ" else f"{{{name}}}"
 
 
 def _not_finite(value: float) -> str:
-    return "NaN" if math.isnan(value) else "Infinity" if value > 0 else "-Infinity"
+    return f'"{json.dumps(value)}"'
 
 
-def _write_extensions(m: Any, out: dict[str, Any], depth: int, job: _Job, span: range) -> None:
+def _write_extensions(m: Any, out: list[str], depth: int, job: _Job, span: range) -> None:
     for extension in extensions_in(m, span):
         job.writer(extension.cell)(Cell(m._extensions[extension]), out, depth, job)
 
 
-def _write_value(members: dict[str, Any]) -> Any:
+def _write_value(m: Any, members: list[str]) -> str:
     if not members:
         raise EncodeError("a Value with nothing set has no JSON form")
-    if isinstance(members.get("number_value"), str):
-        raise EncodeError(f"a Value of {members['number_value']} has no JSON form")
-    return members.popitem()[1]
+    if not math.isfinite(m.number_value or 0):
+        raise EncodeError(f"a Value of {m.number_value} has no JSON form")
+    return members[0]
 
 
-def _write_any(m: Any, url: str, depth: int, job: _Job) -> dict[str, Any]:
-    if not url and not len(m.value):
-        return {}
-    cls = catalog.class_for_url(url, job.registry, job.root)
+def _write_any(m: Any, quoted_url: str, depth: int, job: _Job) -> str:
+    if not m.type_url and not len(m.value):
+        return "{}"
+    cls = catalog.class_for_url(m.type_url, job.registry, job.root)
     if cls is None:
-        raise EncodeError(f"the type {url!r} is not in the registry")
+        raise EncodeError(f"the type {m.type_url!r} is not in the registry")
     try:
         inner = job.unpack(m, cls, depth)
     except DecodeError as error:
         raise EncodeError(f"the packed message does not decode: {error}") from None
-    out = {"@type": url}
-    value = job.writer(cls.__schema__)(inner, {}, depth + 1, job)
-    return out | ({"value": value} if has_own_form(cls.__schema__) else value)
+    write, label = job.writer(cls.__schema__), f'"@type": {quoted_url}'
+    if has_own_form(cls.__schema__):
+        return f'{{{label}, "value": {write(inner, [], depth + 1, job)}}}'
+    text: str = write(inner, [label], depth + 1, job)
+    return text

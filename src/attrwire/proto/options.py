@@ -28,6 +28,7 @@ class OptionInterpreter(TextReader):
 
     def __init__(self, builder: Builder, file: File) -> None:
         super().__init__(file.proto.__schema__, None, False, DEFAULT_LIMITS)
+        self.memory = DEFAULT_LIMITS.admit(0)
         self._builder, self._file = builder, file
         self._scope = ""
         self._cells: dict[Field, Schema] = {}

@@ -24,7 +24,7 @@ class Kind:
         self.code = code
         """Its `struct` letter, for numbers."""
         self.zigzag = name.startswith("sint")
-        self.zero: Any = None if python is object else python()
+        self.zero: Any = _ZEROS.get(python)
         self.range = _RANGES.get(code, range(0))
         """The integers that fit."""
 
@@ -35,6 +35,7 @@ class Kind:
         return self.name.upper()
 
 
+_ZEROS: dict[type, Any] = {python: python() for python in (bool, int, float, str, bytes)}
 _RANGES = {
     "i": range(-(2**31), 2**31),
     "I": range(2**32),

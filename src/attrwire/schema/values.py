@@ -8,6 +8,7 @@ from __future__ import annotations
 import reprlib
 import struct
 from collections.abc import Mapping, Sequence
+from operator import countOf
 from typing import Any
 
 from ..errors import EncodeError
@@ -16,7 +17,7 @@ from .enums import Enum
 from .kinds import Kind
 from .model import Field
 
-_FLOAT32 = struct.Struct("<f")
+FLOAT32 = struct.Struct("<f")
 
 
 def _unexpected(expected: str, value: object) -> EncodeError:
@@ -25,7 +26,7 @@ def _unexpected(expected: str, value: object) -> EncodeError:
 
 def round_to_float32(value: float) -> float:
     """The nearest value that a `Float` field can hold. Raises `OverflowError` if none is near."""
-    rounded: float = _FLOAT32.unpack(_FLOAT32.pack(value))[0]
+    rounded: float = FLOAT32.unpack(FLOAT32.pack(value))[0]
     return rounded
 
 
@@ -134,7 +135,9 @@ def check_value(field: Field, value: Any) -> Any:
     place: tuple[Any, ...] = ()
     try:
         if field.shape == "list":
-            items = check_list(value)
+            items = value.copy() if type(value) is list else check_list(value)
+            if not items or _all_plain(field, items):
+                return items
             for index, item in enumerate(items):
                 place = (index,)
                 items[index] = check_item(field, item)
@@ -148,6 +151,18 @@ def check_value(field: Field, value: Any) -> Any:
         return None if value is None and field.shape == "explicit" else check_item(field, value)
     except EncodeError as error:
         raise error.within(field.step + "".join(map(index_step, place))) from None
+
+
+def _all_plain(field: Field, items: list[Any]) -> bool:
+    """Whether `check_item` would leave every item as it is, found with no loop in Python."""
+    kind = field.kind
+    if kind is kinds.FLOAT or countOf(map(type, items), field.type or kind.python) < len(items):
+        return False
+    return (
+        bool(field.type)
+        or kind.python is not int
+        or (min(items) in kind.range and max(items) in kind.range)
+    )
 
 
 def index_step(key: object) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from ..codec.readable import shortest_float32
+from ..codec.readable import spell_float32
 from ..errors import DecodeError, Error
 from ..streams import tfrecord
 from ..streams.files import StrPath
@@ -75,7 +75,7 @@ def _read(file: Path, run: str, plugins: dict[tuple[str, str], str]) -> Iterator
                 plugins[run, tag] = entry.metadata.plugin_data.plugin_name
             if entry.simple_value is not None:
                 yield Scalar(
-                    run, tag, event.step, event.wall_time, shortest_float32(entry.simple_value)
+                    run, tag, event.step, event.wall_time, float(spell_float32(entry.simple_value))
                 )
             elif entry.tensor and plugins.get((run, tag)) == "scalars":
                 yield Scalar(
@@ -92,4 +92,4 @@ def _number(tensor: TensorProto, tag: str, record: int) -> float:
     if not code or len(listed) > 1 or len(content) not in (0, struct.calcsize(code)):
         raise DecodeError(f"the scalar {tag!r} is not a single number", record=record)
     value: float = struct.unpack("<" + code, content)[0] if content else listed[0]
-    return shortest_float32(value) if code == "f" else value
+    return float(spell_float32(value)) if code == "f" else value

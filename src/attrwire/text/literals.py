@@ -64,7 +64,8 @@ def unescape(body: str) -> bytes:
         raise DecodeError("a string holds a lone surrogate") from None
     if b"\\" not in data:
         return data
-    if not _UNUSUAL_ESCAPE.search(data):  # These mean the same in Python, whose codec is quick.
+    if not _UNUSUAL_ESCAPE.search(data.replace(b"\\\\", b"")):
+        # These mean the same in Python, whose codec is quick.
         return data.decode("unicode_escape").encode("latin-1")
     return _ESCAPE.sub(_unescape_one, data)
 

@@ -43,13 +43,8 @@ def loads(
     `registry` supplies extensions and the types inside `Any`. `ignore_unknown` skips field names
     and enum value names that the schema lacks.
     """
-
-    def read() -> Any:
-        reader = TextReader(cls.__schema__, registry, ignore_unknown, limits)
-        reader.tokens = Tokens(reader.admit(text, ":,{<"), TEXT_FORMAT)
-        return reader.body(cls.__schema__, END, limits.max_depth)
-
-    m: M = read_root(cls, read)
+    reader = TextReader(cls.__schema__, registry, ignore_unknown, limits)
+    m: M = read_root(cls, reader.parse, text)
     return m
 
 
@@ -84,6 +79,10 @@ class TextReader(Reader):
     tokens: Tokens
     ignored = 0
     """How many enum value names were skipped."""
+
+    def parse(self, data: str | bytes) -> Any:
+        self.tokens = Tokens(self.admit(data, ":,{<"), TEXT_FORMAT)
+        return self.body(self.root, END, self.limits.max_depth)
 
     def body(self, schema: Schema, closer: str, depth: int) -> Any:
         """Read the fields of a new message, and the token that closes it."""

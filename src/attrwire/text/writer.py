@@ -14,7 +14,7 @@ from typing import Any
 
 from ..base import Message
 from ..codec.encoding import at_root
-from ..codec.readable import PrintJob, shortest_float32
+from ..codec.readable import PrintJob, spell_float32
 from ..codec.source import Generator
 from ..codec.walker import PrintingWalker, extensions_in
 from ..errors import DecodeError, EncodeError
@@ -159,7 +159,7 @@ class _Writer(PrintingWalker):
             elif kind is kinds.BOOL:
                 name = f'"true" if {name} else "false"'
             elif kind is kinds.FLOAT:
-                name = f"{self.bind(shortest_float32)}({name})"
+                name = f"{self.bind(spell_float32)}({name})"
             self.line(f"{label}: {{{name}}}")
 
 

@@ -11,6 +11,7 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
 
 from ..errors import DecodeError
@@ -128,15 +129,19 @@ def encode_varints(values: list[int], code: str) -> bytes | bytearray:
 
 
 def _encode_lanes(values: list[int], code: str) -> bytes:
+    with suppress(ValueError):
+        if values[0] < 128 and (small := bytes(values)).isascii():
+            return small
     count = len(values)
-    words = struct.pack(f"<{count}{code}", *values)
-    size = len(words) // count
-    lanes = int.from_bytes(words, "little")
-    width = size
-    if lanes & _repeat(256**size - 128**size, size, size):
-        # Some value takes more bytes as a varint than as a word, so each gets two 64-bit words.
-        wide = bytearray(16 * count)
+    for width, unsigned in [(4, "I"), (8, "Q")][: struct.calcsize(code) // 4]:
+        with suppress(struct.error):
+            lanes = int.from_bytes(struct.pack(f"<{count}{unsigned}", *values), "little")
+            if not lanes & _repeat(256**width - 128**width, width, width):
+                break
+    else:  # Some value takes more bytes as a varint than as a word, so each gets two 64-bit words.
+        struct.pack(f"<{count}{code}", *values)
         words = struct.pack(f"<{count}{'q' if code.islower() else 'Q'}", *values)
+        wide = bytearray(16 * count)
         memoryview(wide).cast("Q")[::2] = memoryview(words).cast("Q")
         lanes, width = int.from_bytes(wide, "little"), 16
     for gap, mask in reversed(_steps(width)):

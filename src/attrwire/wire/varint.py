@@ -11,6 +11,14 @@ from functools import cache
 from ..errors import DecodeError
 
 UINT64_MAX = 2**64 - 1
+_ONE_BYTE = [bytes([bits]) for bits in range(128)]
+
+# What a byte is worth at each place: a look-up is quicker than a mask and a shift. The third place
+# also takes off the continuation bits of the first two bytes, which readers add whole.
+PLACE_3, PLACE_4, _PLACE_5, *_LATER_PLACES = (
+    [(bits << shift & UINT64_MAX) - (shift == 14) * 0x4080 for bits in range(128)] * 2
+    for shift in range(14, 64, 7)
+)
 
 
 def read_varint(buf: bytes, pos: int) -> tuple[int, int]:
@@ -25,43 +33,26 @@ def read_varint(buf: bytes, pos: int) -> tuple[int, int]:
 
 
 def read_long_varint(buf: bytes, pos: int, head: int) -> tuple[int, int]:
-    """Finish a varint from its third byte. `head` is the first byte plus 128 times the second.
-
-    Bytes are added whole, and their continuation bits are taken off together at the end.
-    """
-    byte = buf[pos]
-    if byte < 128:
-        return head - 0x4080 + byte * 2**14, pos + 1
-    head += byte * 2**14
+    """Finish a varint from its third byte. `head` is the first byte plus 128 times the second."""
+    third = buf[pos]
+    if third < 128:
+        return head + PLACE_3[third], pos + 1
     byte = buf[pos + 1]
+    value = head + PLACE_3[third] + PLACE_4[byte]
     if byte < 128:
-        return head - 0x204080 + byte * 2**21, pos + 2
-    head += byte * 2**21
+        return value, pos + 2
     byte = buf[pos + 2]
+    value += _PLACE_5[byte]
     if byte < 128:
-        return head - 0x10204080 + byte * 2**28, pos + 3
-    # The upper bytes are summed apart, which keeps both sums to one machine digit for longer.
-    high = byte - 128
-    head -= 0x10204080
-    byte = buf[pos + 3]
-    if byte < 128:
-        return head + (high + byte * 2**7) * 2**28, pos + 4
-    high += byte * 2**7
-    byte = buf[pos + 4]
-    if byte < 128:
-        return head + (high - 0x4000 + byte * 2**14) * 2**28, pos + 5
-    high += byte * 2**14
-    byte = buf[pos + 5]
-    if byte < 128:
-        return head + (high - 0x204000 + byte * 2**21) * 2**28, pos + 6
-    high += byte * 2**21 - 0x10204000
-    byte = buf[pos + 6]
-    if byte < 128:
-        return head + (high + byte * 2**28) * 2**28, pos + 7
-    last = buf[pos + 7]
-    if last < 128:
-        return head + (high + (byte - 128 + (last & 1) * 128) * 2**28) * 2**28, pos + 8
-    raise DecodeError("a varint is longer than 10 bytes", offset=pos - 2)
+        return value, pos + 3
+    pos += 3
+    for place in _LATER_PLACES:
+        byte = buf[pos]
+        value += place[byte]
+        pos += 1
+        if byte < 128:
+            return value, pos
+    raise DecodeError("a varint is longer than 10 bytes", offset=pos - 10)
 
 
 def read_length(buf: bytes, pos: int) -> tuple[int, int]:
@@ -74,19 +65,20 @@ def read_length(buf: bytes, pos: int) -> tuple[int, int]:
 
 def encode_varint(value: int) -> bytes:
     """Encode a number from 0 to 2**64 - 1."""
+    if value < 128:
+        return _ONE_BYTE[value]
     out = bytearray()
     while value > 127:
         out.append(value & 127 | 128)
         value >>= 7
     out.append(value)
-    return bytes(out)
+    return b"" + out
 
 
 @cache
 def varint_tables() -> tuple[list[bytes], list[bytes]]:
     """The encodings of every 14-bit group: when more groups follow, and when it is the last."""
-    ends = [bytes([bits]) for bits in range(128)]
     continues = [bytes([bits | 128]) for bits in range(128)]
     more = [low + high for high in continues for low in continues]
-    last = ends + [low + high for high in ends[1:] for low in continues]
+    last = _ONE_BYTE + [low + high for high in _ONE_BYTE[1:] for low in continues]
     return more, last
