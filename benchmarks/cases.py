@@ -11,7 +11,15 @@ from attrwire import Int64, Message, describe, field, message
 from attrwire.proto import descriptor_set
 from attrwire.streams import delimited, tfrecord
 from attrwire.tensorflow import autotune, data, examples, registry, trace
-from attrwire.tensorflow.protos import attr_value, graph, meta_graph, node_def, saved_model, tensor_shape, xplane
+from attrwire.tensorflow.protos import (
+    attr_value,
+    graph,
+    meta_graph,
+    node_def,
+    saved_model,
+    tensor_shape,
+    xplane,
+)
 from attrwire.wellknown import Duration
 
 
@@ -24,7 +32,12 @@ class Deep(Message):
 
 WIDE_TYPES = {f"f{n}": ("Int64", "str", "float", "bool")[n % 4] for n in range(1, 201)}
 Wide = message("bench.Wide")(
-    type("Wide", (Message,), {"__annotations__": WIDE_TYPES, "__module__": __name__} | {name: field(int(name[1:])) for name in WIDE_TYPES})
+    type(
+        "Wide",
+        (Message,),
+        {"__annotations__": WIDE_TYPES, "__module__": __name__}
+        | {name: field(int(name[1:])) for name in WIDE_TYPES},
+    )
 )
 
 
@@ -39,14 +52,20 @@ def word(rng, most=12):
 
 
 def resource(rng):
-    return trace.Resource(name=word(rng, 30), resource_id=rng.getrandbits(32), sort_index=rng.randrange(300))
+    return trace.Resource(
+        name=word(rng, 30), resource_id=rng.getrandbits(32), sort_index=rng.randrange(300)
+    )
 
 
 def options(rng):
     return data.Options(
         deterministic=rng.random() < 0.5,
-        autotune_options=data.AutotuneOptions(enabled=True, cpu_budget=rng.randrange(64), ram_budget=rng.getrandbits(34)),
-        distribute_options=data.DistributeOptions(auto_shard_policy=rng.choice(list(data.AutoShardPolicy))),
+        autotune_options=data.AutotuneOptions(
+            enabled=True, cpu_budget=rng.randrange(64), ram_budget=rng.getrandbits(34)
+        ),
+        distribute_options=data.DistributeOptions(
+            auto_shard_policy=rng.choice(list(data.AutoShardPolicy))
+        ),
         optimization_options=data.OptimizationOptions(map_fusion=True, inject_prefetch=False),
         threading_options=data.ThreadingOptions(private_threadpool_size=rng.randrange(32)),
         service_options=data.ServiceOptions(),
@@ -88,21 +107,38 @@ def a_trace(rng):
         )
         for _ in range(2000)
     ]
-    return trace.Trace(devices={701: trace.Device(name="/host:CPU", device_id=701, resources=resources)}, trace_events=events)
+    return trace.Trace(
+        devices={701: trace.Device(name="/host:CPU", device_id=701, resources=resources)},
+        trace_events=events,
+    )
 
 
 def xspace(rng, events=500):
     def stat():
-        value = rng.choice([{"int64_value": rng.getrandbits(16)}, {"uint64_value": rng.getrandbits(62)}, {"ref_value": rng.randint(1, 20)}])
+        value = rng.choice(
+            [
+                {"int64_value": rng.getrandbits(16)},
+                {"uint64_value": rng.getrandbits(62)},
+                {"ref_value": rng.randint(1, 20)},
+            ]
+        )
         return xplane.XStat(metadata_id=rng.randint(1, 20), **value)
 
     def event(at):
         stats = [stat() for _ in range(rng.randrange(4))]
-        return xplane.XEvent(metadata_id=rng.randint(1, 50), offset_ps=at * 10**7, duration_ps=rng.getrandbits(25), stats=stats)
+        return xplane.XEvent(
+            metadata_id=rng.randint(1, 50),
+            offset_ps=at * 10**7,
+            duration_ps=rng.getrandbits(25),
+            stats=stats,
+        )
 
     plane = xplane.XPlane(
         name="/host:CPU",
-        lines=[xplane.XLine(id=n, name=word(rng), events=list(map(event, range(events)))) for n in range(6)],
+        lines=[
+            xplane.XLine(id=n, name=word(rng), events=list(map(event, range(events))))
+            for n in range(6)
+        ],
         event_metadata={n: xplane.XEventMetadata(id=n, name=word(rng, 30)) for n in range(1, 51)},
         stat_metadata={n: xplane.XStatMetadata(id=n, name=word(rng)) for n in range(1, 21)},
     )
@@ -113,12 +149,22 @@ def a_saved_model(rng):
     Attr, Shape = attr_value.AttrValue, tensor_shape.TensorShapeProto
 
     def node():
-        shape = Shape(dim=[Shape.Dim(size=rng.choice([-1, 3, 64, 512])) for _ in range(rng.randrange(4))])
-        attr = {"T": Attr(type=1), "_output_shapes": Attr(list=Attr.ListValue(shape=[shape])), word(rng): Attr(s=b"SAME")}
-        return node_def.NodeDef(name=word(rng, 40), op=word(rng), input=[word(rng, 40), word(rng, 40)], attr=attr)
+        shape = Shape(
+            dim=[Shape.Dim(size=rng.choice([-1, 3, 64, 512])) for _ in range(rng.randrange(4))]
+        )
+        attr = {
+            "T": Attr(type=1),
+            "_output_shapes": Attr(list=Attr.ListValue(shape=[shape])),
+            word(rng): Attr(s=b"SAME"),
+        }
+        return node_def.NodeDef(
+            name=word(rng, 40), op=word(rng), input=[word(rng, 40), word(rng, 40)], attr=attr
+        )
 
     nodes = graph.GraphDef(node=[node() for _ in range(500)])
-    return saved_model.SavedModel(saved_model_schema_version=1, meta_graphs=[meta_graph.MetaGraphDef(graph_def=nodes)])
+    return saved_model.SavedModel(
+        saved_model_schema_version=1, meta_graphs=[meta_graph.MetaGraphDef(graph_def=nodes)]
+    )
 
 
 def tabular(rng):
@@ -127,7 +173,9 @@ def tabular(rng):
 
 
 def tokens(rng):
-    return examples.from_dict({"ids": [int(50_000 ** rng.random()) for _ in range(512)], "mask": [1] * 400 + [0] * 112})
+    return examples.from_dict(
+        {"ids": [int(50_000 ** rng.random()) for _ in range(512)], "mask": [1] * 400 + [0] * 112}
+    )
 
 
 def embedding(rng):
@@ -135,7 +183,15 @@ def embedding(rng):
 
 
 def image(rng):
-    return examples.from_dict({"image": rng.randbytes(20_000), "format": "jpeg", "height": 224, "width": 224, "label": rng.randrange(1000)})
+    return examples.from_dict(
+        {
+            "image": rng.randbytes(20_000),
+            "format": "jpeg",
+            "height": 224,
+            "width": 224,
+            "label": rng.randrange(1000),
+        }
+    )
 
 
 def deep(rng):
@@ -146,7 +202,12 @@ def deep(rng):
 
 
 def wide(rng):
-    makers = {"Int64": lambda: rng.getrandbits(20), "str": lambda: word(rng), "float": rng.random, "bool": lambda: True}
+    makers = {
+        "Int64": lambda: rng.getrandbits(20),
+        "str": lambda: word(rng),
+        "float": rng.random,
+        "bool": lambda: True,
+    }
     return Wide(**{name: makers[WIDE_TYPES[name]]() for name in rng.sample(sorted(WIDE_TYPES), 8)})
 
 
@@ -181,8 +242,18 @@ def real_cases(folder):
             if row["framing"] == "single":
                 payloads = [path.read_bytes()]
             else:
-                payloads = [m.to_bytes() for m in (delimited if row["framing"] == "delimited" else tfrecord).read(path, cls)]
-                payloads = payloads[: 1 + len(list(takewhile(lambda size: size < 150_000, accumulate(map(len, payloads)))))]
+                payloads = [
+                    m.to_bytes()
+                    for m in (delimited if row["framing"] == "delimited" else tfrecord).read(
+                        path, cls
+                    )
+                ]
+                payloads = payloads[
+                    : 1
+                    + len(
+                        list(takewhile(lambda size: size < 150_000, accumulate(map(len, payloads))))
+                    )
+                ]
             yield Case(row["path"], cls, payloads * (20 if sum(map(len, payloads)) < 5000 else 1))
 
 

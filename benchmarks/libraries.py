@@ -18,7 +18,15 @@ import attrwire
 from attrwire import describe, set_fields
 from attrwire.proto import descriptor_set
 
-NAMES = ["attrwire", "upb", "Google Python", "protobuf-py Rust", "protobuf-py pure", "betterproto2", "pure-protobuf"]
+NAMES = [
+    "attrwire",
+    "upb",
+    "Google Python",
+    "protobuf-py Rust",
+    "protobuf-py pure",
+    "betterproto2",
+    "pure-protobuf",
+]
 PURE_PEERS = ["Google Python", "protobuf-py pure", "betterproto2", "pure-protobuf"]
 
 
@@ -58,7 +66,9 @@ def reader(cls, google):
             visit = field.is_message and field.type.__schema__.full_name.replace(".", "_")
             pending += [field.type] if visit else []
             if field.shape == "map":
-                lines.append(f"    for k, v in m.{field.name}.items(): {f'{visit}(v)' if visit else 'pass'}")
+                lines.append(
+                    f"    for k, v in m.{field.name}.items(): {f'{visit}(v)' if visit else 'pass'}"
+                )
             elif field.shape == "list":
                 lines.append(f"    for v in m.{field.name}: {f'{visit}(v)' if visit else 'pass'}")
             elif not visit:
@@ -109,12 +119,22 @@ def attrwire_operations(cls):
         "write text": (decode, text.dumps),
         "read text": (lambda payload: text.dumps(decode(payload)), lambda s: text.loads(cls, s)),
         "write stream": (decode, lambda ms: delimited.write(io.BytesIO(), ms)),
-        "read stream": (lambda payload: delimited.frame(decode(payload)), lambda parts: sum(1 for _ in delimited.read(io.BytesIO(b"".join(parts)), cls))),
+        "read stream": (
+            lambda payload: delimited.frame(decode(payload)),
+            lambda parts: sum(1 for _ in delimited.read(io.BytesIO(b"".join(parts)), cls)),
+        ),
     }
 
 
 def google_operations(ours):
-    from google.protobuf import descriptor_pb2, descriptor_pool, json_format, message_factory, proto, text_format
+    from google.protobuf import (
+        descriptor_pb2,
+        descriptor_pool,
+        json_format,
+        message_factory,
+        proto,
+        text_format,
+    )
 
     from attrwire import json, text
     from attrwire.streams import delimited
@@ -152,9 +172,15 @@ def google_operations(ours):
         "merge": (lambda payload: (decode(payload), decode(payload)), merge),
         "size": (decode, cls.ByteSize),
         "write JSON": (decode, lambda m: json_format.MessageToJson(m, indent=None)),
-        "read JSON": (lambda payload: json.dumps(ours.from_bytes(payload)), lambda s: json_format.Parse(s, cls())),
+        "read JSON": (
+            lambda payload: json.dumps(ours.from_bytes(payload)),
+            lambda s: json_format.Parse(s, cls()),
+        ),
         "write text": (decode, text_format.MessageToString),
-        "read text": (lambda payload: text.dumps(ours.from_bytes(payload)), lambda s: text_format.Parse(s, cls())),
+        "read text": (
+            lambda payload: text.dumps(ours.from_bytes(payload)),
+            lambda s: text_format.Parse(s, cls()),
+        ),
         "write stream": (decode, write_stream),
         "read stream": (lambda payload: delimited.frame(ours.from_bytes(payload)), read_stream),
     }
@@ -167,7 +193,11 @@ def protobuf_py_operations(ours):
     if name.startswith("google."):
         module = "protobuf.wkt"
     else:
-        module = "buf." + descriptor_set(ours).file[-1].name.removesuffix(".proto").replace("/", ".") + "_pb"
+        module = (
+            "buf."
+            + descriptor_set(ours).file[-1].name.removesuffix(".proto").replace("/", ".")
+            + "_pb"
+        )
     cls = getattr(importlib.import_module(module), ours.__name__)
     return {
         "decode": (same, cls.from_binary),
@@ -178,7 +208,10 @@ def protobuf_py_operations(ours):
 
 
 def betterproto_operations(ours):
-    cls = getattr(importlib.import_module("better." + describe(ours).full_name.rpartition(".")[0]), ours.__name__)
+    cls = getattr(
+        importlib.import_module("better." + describe(ours).full_name.rpartition(".")[0]),
+        ours.__name__,
+    )
     return {"decode": (same, cls.parse), "encode": (cls.parse, bytes)}
 
 
@@ -188,7 +221,12 @@ def pure_protobuf_operations(ours):
     from pure_protobuf.message import BaseMessage
     from typing_extensions import Self
 
-    scalars = {"double": types.double, "uint32": types.uint, "uint64": types.uint, "fixed64": types.fixed64}
+    scalars = {
+        "double": types.double,
+        "uint32": types.uint,
+        "uint64": types.uint,
+        "fixed64": types.fixed64,
+    }
 
     def declare(schema, above):
         if schema in above:
@@ -202,7 +240,9 @@ def pure_protobuf_operations(ours):
                 item = scalars.get(field.kind.name, field.kind.python)
             annotation = list[item] if field.container else typing.Optional[item]  # noqa: UP045
             default = dataclasses.field(default_factory=list) if field.container else None
-            fields.append((field.attribute, typing.Annotated[annotation, types.Field(field.number)], default))
+            fields.append(
+                (field.attribute, typing.Annotated[annotation, types.Field(field.number)], default)
+            )
         return dataclasses.make_dataclass("Declared", fields, bases=(BaseMessage,))
 
     cls = declare(describe(ours), [])
@@ -212,8 +252,18 @@ def pure_protobuf_operations(ours):
 def load(name, generated):
     """Prepare this process for one library, and return what gives its operations for a class."""
     sys.path.insert(0, generated)
-    os.environ["PROTOCOL_BUFFERS_PYTHON_IMPLEMENTATION"] = "python" if name == "Google Python" else "upb"
+    os.environ["PROTOCOL_BUFFERS_PYTHON_IMPLEMENTATION"] = (
+        "python" if name == "Google Python" else "upb"
+    )
     if name == "protobuf-py pure":
         sys.modules["protobuf_ext"] = None
-    functions = [attrwire_operations, google_operations, google_operations, protobuf_py_operations, protobuf_py_operations, betterproto_operations, pure_protobuf_operations]
+    functions = [
+        attrwire_operations,
+        google_operations,
+        google_operations,
+        protobuf_py_operations,
+        protobuf_py_operations,
+        betterproto_operations,
+        pure_protobuf_operations,
+    ]
     return functions[NAMES.index(name)]

@@ -26,7 +26,10 @@ COMPARISONS = {
     "build and encode": [UPB],
     "decode and read all": [UPB],
     "construct": [GOOGLE, UPB],
-    **{name: [GOOGLE, UPB] for name in ("==", "copy", "merge", "pickle", "size", "write stream", "read stream")},
+    **{
+        name: [GOOGLE, UPB]
+        for name in ("==", "copy", "merge", "pickle", "size", "write stream", "read stream")
+    },
     "freeze": [],
     "write JSON": [UPB, RUST],
     "read JSON": [UPB, RUST],
@@ -52,7 +55,9 @@ def serve(name, generated, connection):
                 prepare = prepare if operation in USED_ONCE else cache(prepare)
             seconds, results = repeat(prepare, operations[operation][1])
             plain, encode = (bytes, str, int, type(None)), operations["encode"][1]
-            connection.send((seconds, check and [r if isinstance(r, plain) else encode(r) for r in results]))
+            connection.send(
+                (seconds, check and [r if isinstance(r, plain) else encode(r) for r in results])
+            )
         except Exception as error:  # A peer that cannot do a case is left out of it.
             connection.send((None, repr(error)[:100]))
 
@@ -81,14 +86,29 @@ def meaning(cls, operation, result):
 
 
 def generate_for_peers(folder, classes):
-    sources = write_protos(cls for cls in classes if not describe(cls).full_name.startswith("google."))
+    sources = write_protos(
+        cls for cls in classes if not describe(cls).full_name.startswith("google.")
+    )
     for name, source in sources.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(source)
-    env = os.environ | {"PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])}
-    for package, flag, more in ("buf", "py", []), ("better", "python_betterproto2", ["google/protobuf/descriptor.proto"]):
+    env = os.environ | {
+        "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    }
+    for package, flag, more in (
+        ("buf", "py", []),
+        ("better", "python_betterproto2", ["google/protobuf/descriptor.proto"]),
+    ):
         (folder / package).mkdir()
-        command = [sys.executable, "-m", "grpc_tools.protoc", "-I.", f"--{flag}_out={package}", *sources, *more]
+        command = [
+            sys.executable,
+            "-m",
+            "grpc_tools.protoc",
+            "-I.",
+            f"--{flag}_out={package}",
+            *sources,
+            *more,
+        ]
         subprocess.run(command, cwd=folder, env=env, check=True, capture_output=True)
 
 
@@ -103,7 +123,9 @@ def measure(workers, case, operation, rounds):
             if seconds is not None and turn == 0:
                 results = [meaning(case.cls, operation, result) for result in results]
                 expected = results if name == "attrwire" else expected
-                seconds, results = (seconds, None) if results == expected else (None, "its result differs")
+                seconds, results = (
+                    (seconds, None) if results == expected else (None, "its result differs")
+                )
             if seconds is not None:
                 best[name] = min(seconds, best.get(name, seconds))
             else:
@@ -123,19 +145,39 @@ def run(all_cases, operations, rounds):
             workers[name], theirs = context.Pipe()
             context.Process(target=serve, args=(name, folder, theirs), daemon=True).start()
         for operation in operations:
-            groups = {"fastest pure" if group is PURE else group[0]: group for group in COMPARISONS[operation]}
+            groups = {
+                "fastest pure" if group is PURE else group[0]: group
+                for group in COMPARISONS[operation]
+            }
             table = ratios[operation] = {label: {} for label in groups}
             print(f"\n{operation:34}{'attrwire':>12}" + "".join(f"{label:>18}" for label in groups))
             for case in all_cases:
-                if operation in ("construct", "build and encode") and len(case.payloads[0]) > 500_000:
+                if (
+                    operation in ("construct", "build and encode")
+                    and len(case.payloads[0]) > 500_000
+                ):
                     continue  # The source that builds it would take minutes to compile.
                 if not (seconds := measure(workers, case, operation, rounds)):
                     continue
                 for label, group in groups.items():
                     if times := [seconds[name] for name in group if name in seconds]:
                         table[label][case.name] = min(times) / seconds["attrwire"]
-                cells = (f"{column[case.name]:17.2f}x" if case.name in column else f"{'-':>18}" for column in table.values())
-                print(f"  {case.name[:32]:32}{seconds['attrwire'] / len(case.payloads) * 1e6:9.1f} us" + "".join(cells), flush=True)
-            for title, summary in [("geometric mean", geometric_mean), ("worst", min)] * bool(groups):
-                print(f"  {title:44}" + "".join(f"{summary(column.values()):17.2f}x" for column in table.values() if column))
+                cells = (
+                    f"{column[case.name]:17.2f}x" if case.name in column else f"{'-':>18}"
+                    for column in table.values()
+                )
+                print(
+                    f"  {case.name[:32]:32}{seconds['attrwire'] / len(case.payloads) * 1e6:9.1f} us"
+                    + "".join(cells),
+                    flush=True,
+                )
+            for title, summary in [("geometric mean", geometric_mean), ("worst", min)] * bool(
+                groups
+            ):
+                print(
+                    f"  {title:44}"
+                    + "".join(
+                        f"{summary(column.values()):17.2f}x" for column in table.values() if column
+                    )
+                )
     return ratios

@@ -12,10 +12,16 @@ SECTIONS = ["operations", "jobs", "growth"]
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--section", action="append", choices=SECTIONS, help="default: all")
-    parser.add_argument("--operation", action="append", choices=list(operations.COMPARISONS), help="default: all")
+    parser.add_argument(
+        "--operation", action="append", choices=list(operations.COMPARISONS), help="default: all"
+    )
     parser.add_argument("--case", action="append", help="a part of a case's name")
-    parser.add_argument("--data", type=Path, help="a folder of real files, used in place of made ones")
-    parser.add_argument("--tensorflow", metavar="PYTHON", help="an interpreter with tensorflow, xprof and attrwire")
+    parser.add_argument(
+        "--data", type=Path, help="a folder of real files, used in place of made ones"
+    )
+    parser.add_argument(
+        "--tensorflow", metavar="PYTHON", help="an interpreter with tensorflow, xprof and attrwire"
+    )
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--chart", type=Path, metavar="SVG", help="draw the README's chart")

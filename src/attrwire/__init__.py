@@ -1,23 +1,10 @@
 """Protocol Buffers for Python, declared as attrs classes, with no protoc."""
 
+from typing import TYPE_CHECKING
+
 from .base import Message, message
 from .errors import DecodeError, EncodeError, Error, SchemaError, TruncatedError
 from .limits import Limits
-from .operations.diff import Difference, diff
-from .operations.extensions import get_extension, set_extension
-from .operations.freeze import freeze, is_frozen, thaw
-from .operations.merge import merge
-from .operations.paths import clear, get_path, has_path, set_path
-from .operations.reflect import (
-    byte_size,
-    describe,
-    discard_unknown,
-    missing_required,
-    set_fields,
-    unknown_fields,
-    walk,
-    which_oneof,
-)
 from .registry import Registry
 from .schema.declare import extension, field
 from .schema.enums import ClosedEnum, Enum
@@ -36,6 +23,38 @@ from .schema.kinds import (
     UInt64,
 )
 from .schema.model import Extension, Field, Schema
+
+if TYPE_CHECKING:
+    from .operations.diff import Difference, diff
+    from .operations.extensions import get_extension, set_extension
+    from .operations.freeze import freeze, is_frozen, thaw
+    from .operations.merge import merge
+    from .operations.paths import clear, get_path, has_path, set_path
+    from .operations.reflect import (
+        byte_size,
+        describe,
+        discard_unknown,
+        missing_required,
+        set_fields,
+        unknown_fields,
+        walk,
+        which_oneof,
+    )
+else:
+
+    def __getattr__(name):
+        """Import the operations on first use: a program that only decodes starts sooner."""
+        from importlib import import_module
+
+        modules = ("freeze", "merge", "reflect", "paths", "extensions", "diff")
+        for module in modules if name in __all__ else ():
+            if found := getattr(import_module(f".operations.{module}", __name__), name, None):
+                return globals().setdefault(name, found)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__():
+        return sorted({*globals(), *__all__})
+
 
 __all__ = [
     "ClosedEnum",

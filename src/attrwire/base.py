@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
-import attrs
+import attr  # The `attrs` namespace is the same library, behind five more modules.
 
 from .codec import decoding, encoding
 from .codec.decoder import DECODER
@@ -43,7 +43,7 @@ class Message:
     __decode__: ClassVar[Callable[..., Any]]
     __encode__: ClassVar[Callable[..., None]]
     __hash__: ClassVar[Any] = None
-    _unknown: bytes | bytearray = attrs.field(default=b"", alias="_unknown")
+    _unknown: bytes | bytearray = attr.field(default=b"", alias="_unknown")
 
     def to_bytes(self, *, deterministic: bool = False, partial: bool = False) -> bytes:
         """Encode the message: fields in number order, then unknown fields.

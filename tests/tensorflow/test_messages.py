@@ -150,6 +150,6 @@ def test_only_what_is_used_is_imported():
         "print(sorted(part for part in parts() if 'protos.' in part or 'autotune' in part))\n"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True).splitlines() == [
-        "['base', 'codec', 'errors', 'limits', 'operations', 'registry', 'schema', 'wire']",
+        "['base', 'codec', 'errors', 'limits', 'registry', 'schema', 'wire']",
         "['tensorflow.protos.example', 'tensorflow.protos.feature']",
     ]

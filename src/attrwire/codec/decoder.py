@@ -24,10 +24,10 @@ from ..schema import kinds
 from ..schema.kinds import Kind
 from ..schema.model import Field, Schema
 from ..schema.values import index_step
-from ..wire.packed import decode_varints, narrow
+from ..wire.packed import decode_varints, narrow, read_narrowed
 from ..wire.tags import LEN, VARINT, close_group, cut_off
 from ..wire.varint import PLACE_3, PLACE_4, encode_varint, read_length, read_long_varint
-from . import decoding
+from . import collisions, decoding
 from .decoding import ITEM_COST, MAP_ENTRY_COST, Tags, dispatch_key
 from .extensions import ExtensionReader
 from .source import Generator, Source
@@ -58,6 +58,8 @@ class _Writer:
                 f"    raise {self.bind(cut_off)}(end)" if self.group else "    return m",
             )
             self.add("tag = buf[pos]")
+            if any(map(collisions.is_exposed, fields)):
+                self.add("unchecked = 0")
             with self.block("try"), self.block("while True"):
                 self.fields([field for field in fields if field.number < 16])
                 if long_tags := [field for field in fields if field.number >= 16]:
@@ -65,9 +67,7 @@ class _Writer:
                     self.fields(long_tags)
                 with self.block(f"if tag not in {self.bind(self.tags.fields, 'known')}"):
                     self.add(f"tag, pos = {tags}.read_others(buf, pos, end, depth, job, m)")
-                    self.add(
-                        "if not tag:", "    return m, pos" if self.group else "    return m"
-                    )
+                    self.add("if not tag:", "    return m, pos" if self.group else "    return m")
             with self.block(f"except {self.bind(decoding.FAULTS, 'FAULTS')} as fault"):
                 self.add(f"raise {tags}.locate(fault, tag, m, pos, end) from None")
 
@@ -188,7 +188,9 @@ class _Writer:
             read, decode = self.bind(decoding.read_entry), self.source.link(DECODER, field.entry)
             self.add("pos = stop")
             self.add(f"cell = {decode}(buf, entry, stop, depth - 1, job, None)")
-            self.add(f"{read}(cell, {self.source.field(field)}, job, m)")
+            self.add(f"{read}(cell, {self.source.field(field)}, job, m)", "key = cell.key")
+        if collisions.is_exposed(field):
+            collisions.write_check(self.source, f"m.{field.slot}", "pos")
 
     def map_value(self, field: Field, value: Field) -> None:
         """Store the value if it ends the entry, and clear `entry` to say so."""
@@ -270,23 +272,22 @@ class _Writer:
         return self.bind(decoding.UNPACK[kind.code], f"unpack_{kind.name}")
 
     def varint(self, kind: Kind, skip: int) -> None:
-        """Up to four bytes are read in line. They fit any kind."""
+        """An integer's first four bytes, which fit any kind, are read in line."""
         code = kind.code.upper() if kind.zigzag else kind.code
-        third, fourth = self.bind(PLACE_3, "PLACE_3"), self.bind(PLACE_4, "PLACE_4")
         self.add(f"v = buf[pos + {skip}]", f"pos += {skip + 1}")
         with self.block("if v > 127"):
+            if kind is kinds.BOOL or kind is kinds.ENUM:  # Less code is quicker to compile.
+                self.add(f"v, pos = {self.bind(read_narrowed)}(buf, pos - 1, {code!r})")
+                return
+            third, fourth = self.bind(PLACE_3, "PLACE_3"), self.bind(PLACE_4, "PLACE_4")
             self.add(
                 "v += (byte := buf[pos]) * 128", "if byte < 128:", "    v -= 128", "    pos += 1"
             )
-            if kind is not kinds.BOOL and kind is not kinds.ENUM:
-                self.add(
-                    "elif (byte := buf[pos + 1]) < 128:", f"    v += {third}[byte]", "    pos += 2"
-                )
-                self.add(
-                    "elif (n := buf[pos + 2]) < 128:",
-                    f"    v += {third}[byte] + {fourth}[n]",
-                    "    pos += 3",
-                )
+            self.add(
+                "elif (byte := buf[pos + 1]) < 128:", f"    v += {third}[byte]", "    pos += 2"
+            )
+            self.add("elif (n := buf[pos + 2]) < 128:", f"    v += {third}[byte] + {fourth}[n]")
+            self.add("    pos += 3")
             with self.block("else"):
                 self.add(f"v, pos = {self.bind(read_long_varint)}(buf, pos + 1, v)")
                 if code != "Q":
@@ -296,9 +297,7 @@ class _Writer:
 
     def length(self, skip: int) -> None:
         self.add(f"n = buf[pos + {skip}]", f"pos += {skip + 1}")
-        with self.block("if n > 127"):
-            self.add("if buf[pos] < 128:", "    n += buf[pos] * 128 - 128", "    pos += 1")
-            self.add("else:", f"    n, pos = {self.bind(read_length)}(buf, pos - 1)")
+        self.add("if n > 127:", f"    n, pos = {self.bind(read_length)}(buf, pos - 1)")
 
 
 def _write(source: Source, schema: Schema, *, group: bool) -> None:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import lru_cache
 from typing import Any, NoReturn
 
 from ..errors import DecodeError
@@ -162,14 +164,14 @@ def read_converted_run(run: bytes, field: Field, start: int, job: Job, m: Any) -
         return list(map(bool, run if run.isascii() else decode_varints(run, kind.code, start)))
     numbers = run if run.isascii() else decode_varints(run, kind.code, start)
     members = field.type.__schema__.by_number
-    if not (unnamed := set(numbers).difference(members)):
+    with suppress(KeyError):
         return [members[number] for number in numbers]
     if not field.type.__schema__.closed:
-        made = {number: unnamed_member(field.type, number, start, job) for number in unnamed}
-        return [made[number] if number in made else members[number] for number in numbers]
+        made = lru_cache(lambda number: unnamed_member(field.type, number, start, job))
+        return [members[number] if number in members else made(number) for number in numbers]
     tag = encode_varint(field.number << 3)
     for wide in decode_varints(run, "Q", start):
-        if narrow(wide, kind.code) in unnamed:
+        if narrow(wide, kind.code) not in members:
             keep_unknown(m, tag + encode_varint(wide))
     return [members[number] for number in numbers if number in members]
 

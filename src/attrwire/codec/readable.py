@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-import attrs
+import attr
 
 from ..errors import DecodeError
 from ..limits import NO_STACK, TOO_BIG, TOO_DEEP, Limits
@@ -16,7 +16,6 @@ from ..schema.values import FLOAT32, check_value
 from . import encoding
 
 _FLOAT32_MAX = 3.4028234663852886e38
-_VALUE_COST = 130
 
 
 def source_text(data: str | bytes | bytearray) -> str:
@@ -79,13 +78,11 @@ class Reader:
         self.root = root
         self.registry, self.ignore_unknown, self.limits = registry, ignore_unknown, limits
 
-    def admit(self, data: str | bytes | bytearray, separators: str) -> str:
-        """Check the size of the input, and that its pieces will fit in memory once it is split."""
+    def admit(self, data: str | bytes | bytearray) -> str:
+        """Check the size of the input, and return it as text."""
         self.memory = self.limits.admit(len(data))
-        text = source_text(data)
-        if self.limits.max_memory is not None:
-            self.spend(_VALUE_COST * sum(map(text.count, separators)))
-        return text
+        self.spend(0)
+        return source_text(data)
 
     def spend(self, size: int) -> None:
         self.memory -= size
@@ -124,4 +121,4 @@ def read_root(cls: Any, read: Callable[[Any], Any], data: Any) -> Any:
 
 
 def _arguments(m: Any) -> dict[str, Any]:
-    return {str(attribute.alias): getattr(m, attribute.name) for attribute in attrs.fields(type(m))}
+    return {str(attribute.alias): getattr(m, attribute.name) for attribute in attr.fields(type(m))}

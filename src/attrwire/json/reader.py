@@ -15,6 +15,7 @@ from typing import Any, NoReturn
 
 from .. import wellknown
 from ..base import M
+from ..codec import collisions
 from ..codec.readable import Reader, error_at, read_root
 from ..codec.source import Generator, Source
 from ..errors import DecodeError
@@ -71,6 +72,7 @@ def _refuse_constant(_: str) -> NoReturn:
     raise _BareConstantError
 
 
+_VALUE_COST = 100
 _HOOKS: dict[str, Any] = {"object_pairs_hook": Members, "parse_constant": _refuse_constant}
 _PLAIN_NUMBERS = json.JSONDecoder(**_HOOKS)
 _EXACT_NUMBERS = json.JSONDecoder(**_HOOKS, parse_int=Number, parse_float=Number)
@@ -101,7 +103,9 @@ class _Reader(Reader):
 
         A rounded number is refused, so whatever fails is read again with numbers kept as text.
         """
-        text = self.admit(data, ",[{:")
+        text = self.admit(data)
+        if self.limits.max_memory is not None:  # The default always has room for the parsed text.
+            self.spend(_VALUE_COST * sum(map(text.count, ",[{:")))
         memory = self.memory
         if not _NEGATIVE_ZERO.search(text):
             try:
@@ -252,7 +256,7 @@ class _Writer:
 
     def map(self, field: Field) -> None:
         key, value = field.entry.fields
-        self.add(f"given = {self.bind(members_of)}(v)", f"items = m.{field.slot}")
+        self.add(f"given = {self.bind(members_of)}(v)", f"items = m.{field.slot}", "unchecked = 0")
         self.refuse("depth < 1 and given", TOO_DEEP)
         with self.block("try"), self.block("for name, v in given"):
             is_bool = key.kind is kinds.BOOL
@@ -261,6 +265,8 @@ class _Writer:
                 self.scalar(key.kind, "key")
             self.refuse("key in items", "the key is given twice")
             self.value(value, "depth - 2", lambda: self.add("items[key] = v"))
+            if collisions.is_exposed(field):
+                collisions.write_check(self.source, "items", "None")
         self.place("name")
 
     def place(self, index: str) -> None:

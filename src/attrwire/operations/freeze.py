@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, NoReturn
 
-from attrs.exceptions import FrozenInstanceError
+from attr.exceptions import FrozenInstanceError
 
 from ..base import M, Message, deep_copy, explain
 from ..codec.methods import comparable

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from ast import literal_eval
 from typing import Any, NamedTuple
 
 from ..base import Message
@@ -62,6 +61,8 @@ def _inside(step: Step, path: str) -> Schema:
 
 
 def _place(field: Field, text: str, path: str) -> Any:
+    from ast import literal_eval  # It is slow to import, and few paths have an index.
+
     try:
         place = literal_eval(text)
         if field.key:

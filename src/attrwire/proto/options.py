@@ -16,7 +16,7 @@ from ..text.reader import TextReader
 from ..wire.raw import RawField, decode_fields, encode_fields
 from .builder import Builder
 from .defaults import read_constant
-from .source import RawOption
+from .source import RawOption, schema_error
 from .symbols import File, Symbol
 
 _DEEPEST = 50
@@ -46,7 +46,7 @@ class OptionInterpreter(TextReader):
                     if raws:
                         self._set_all(symbol, element, raws, custom)
                 except DecodeError as error:
-                    raise source.convert(error) from None
+                    raise schema_error(source.shown_name, error) from None
 
     def _set_all(self, symbol: Symbol, element: Any, raws: list[RawOption], custom: bool) -> None:
         own_scope = symbol.role == "package" or element is not symbol.proto

@@ -14,7 +14,7 @@ from . import descriptor as d
 from .defaults import read_default
 from .descriptor import FieldDescriptorProto as FieldProto
 from .naming import add_synthetic_oneofs, entry_name
-from .source import RawOption, Source
+from .source import RawOption, Source, schema_error
 
 MAX_NESTING = 31
 """Of messages inside messages, as in protoc."""
@@ -42,11 +42,11 @@ _INT32_MAX = 2**31 - 1
 
 def parse_file(name: str, shown_name: str, text: str) -> tuple[d.FileDescriptorProto, Source]:
     """Parse one file. Errors call it `shown_name`."""
-    source = Source(shown_name, Tokens(text, PROTO))
     try:
+        source = Source(shown_name, Tokens(text, PROTO))
         return _Parser(name, source).parse(), source
     except DecodeError as error:
-        raise source.convert(error) from None
+        raise schema_error(shown_name, error) from None
 
 
 class _Parser:

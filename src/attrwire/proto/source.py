@@ -15,6 +15,11 @@ _TRAILING = re.compile(r"[ \t]*(//[^\n]*|/\*.*?\*/)", re.DOTALL)
 _CHILD_LISTS = {"message_type", "enum_type", "nested_type", "field", "extension", "value"}
 
 
+def schema_error(file_name: str, error: DecodeError) -> SchemaError:
+    """An error in a file's tokens, in the form that compilers use."""
+    return SchemaError(f"{file_name}:{error.line}:{error.column}: {error.reason}")
+
+
 class RawOption(NamedTuple):
     """An option whose name is not looked up yet. Its value is still in the tokens."""
 
@@ -43,10 +48,7 @@ class Source:
     def error(self, reason: str, element: object, part: str = "name") -> SchemaError:
         key = id(element)
         index = self.places.get((key, part), self.places.get((key, "name"), 0))
-        return self.convert(self.tokens.error(reason, index))
-
-    def convert(self, error: DecodeError) -> SchemaError:
-        return SchemaError(f"{self.shown_name}:{error.line}:{error.column}: {error.reason}")
+        return schema_error(self.shown_name, self.tokens.error(reason, index))
 
     def comments(self, file: FileDescriptorProto) -> SourceCodeInfo:
         """A location for each message, field, enum and value that has a comment."""

@@ -6,11 +6,10 @@ resolves `bytes: bytes` to the class's own slot.
 
 from __future__ import annotations
 
-import inspect
 import typing
-from collections import ChainMap
 from collections.abc import Callable, Mapping
-from types import FrameType, NoneType, UnionType
+from functools import cached_property
+from types import FrameType, ModuleType, NoneType, UnionType
 from typing import Annotated, Any, ForwardRef, NamedTuple
 
 from ..errors import SchemaError
@@ -18,6 +17,9 @@ from . import kinds
 from .enums import Enum
 from .kinds import Kind
 from .model import Shape
+
+_IS_FUNCTION = 1
+"""`inspect.CO_OPTIMIZED`. Importing that module would take a tenth of our start-up."""
 
 
 class Deferred:
@@ -34,11 +36,12 @@ class Scope:
         self._cls = cls
         self._globals = frame.f_globals
         self._frames: list[FrameType] = []
+        self._evaluated: dict[str, Any] = {}
         # Enclosing class bodies, then the function that holds them, if there is one.
         outer: FrameType | None = frame
         while outer is not None and outer.f_code.co_name != "<module>":
             self._frames.append(outer)
-            outer = None if outer.f_code.co_flags & inspect.CO_OPTIMIZED else outer.f_back
+            outer = None if outer.f_code.co_flags & _IS_FUNCTION else outer.f_back
         if outer is not None and outer.f_locals is not outer.f_globals:
             self._frames.append(outer)
 
@@ -50,26 +53,33 @@ class Scope:
             try:
                 annotation = self._evaluate_once(annotation)
             except (NameError, AttributeError, TypeError, SyntaxError) as error:
+                vars(self).pop("_names", None)  # The name may be defined by the next attempt.
                 raise SchemaError(f"cannot resolve the annotation: {error}") from error
         return annotation
 
     def _evaluate_once(self, annotation: Any) -> Any:
+        if hasattr(annotation, "evaluate"):  # Python 3.14 keeps parts of it as objects.
+            return annotation.evaluate(globals=self._globals, locals=self._names)
+        text = getattr(annotation, "__forward_arg__", annotation)
+        if text not in self._evaluated:
+            self._evaluated[text] = eval(text, self._globals, self._names)
+        return self._evaluated[text]
+
+    @cached_property
+    def _names(self) -> dict[str, Any]:
         spaces = [frame.f_locals for frame in self._frames]
         if self._cls is not None:
             spaces[:0] = [dict(vars(self._cls)), {self._cls.__name__: self._cls}]
-        names = ChainMap(*map(_without_values, spaces))
-        if hasattr(annotation, "evaluate"):  # Python 3.14 keeps parts of it as objects.
-            return annotation.evaluate(globals=self._globals, locals=dict(names))
-        return eval(getattr(annotation, "__forward_arg__", annotation), self._globals, names)
+        return {name: value for space in reversed(spaces) for name, value in _types_in(space)}
 
 
-def _without_values(space: Mapping[str, Any]) -> dict[str, Any]:
-    """Drop fields and variables, so that one named `bytes` or `list` hides no type."""
-    return {
-        name: value
+def _types_in(space: Mapping[str, Any]) -> list[tuple[str, Any]]:
+    """Leave out fields and variables, so that one named `bytes` or `list` hides no type."""
+    return [
+        (name, value)
         for name, value in space.items()
-        if isinstance(value, type) or inspect.ismodule(value) or typing.get_origin(value)
-    }
+        if isinstance(value, (type, ModuleType)) or typing.get_origin(value)
+    ]
 
 
 class FieldType(NamedTuple):

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import keyword
 from collections.abc import Callable, Iterator
+from functools import partial
 from operator import attrgetter
 from types import FrameType
 from typing import Any, TypeVar
 
-import attrs
+import attr
 
 from ..errors import SchemaError
 from .annotations import Scope, read_annotation
@@ -26,7 +27,7 @@ _C = TypeVar("_C", bound=type)
 
 def slotted(body: _C, adjust: Callable[[type, list[Any]], list[Any]] | None = None) -> _C:
     """Have attrs make the slots and the list of attributes. The methods are ours."""
-    return attrs.define(
+    return attr.define(
         body,
         auto_attribs=True,
         kw_only=True,
@@ -53,21 +54,20 @@ def build_class(body: type, full_name: str, frame: FrameType, **options: Any) ->
         unknown, *own = attributes
         if options["extension_ranges"]:
             name = "_extensions"
-            empty: Any = attrs.Factory(dict)
+            empty: Any = attr.Factory(dict)
             own.append(unknown.evolve(name=name, alias=name, default=empty, inherited=False))
         return [unknown, *own]
 
     try:
         cls: Any = slotted(body, adjust)
-    except attrs.exceptions.UnannotatedAttributeError as error:
+    except attr.exceptions.UnannotatedAttributeError as error:
         raise SchemaError(
             f"{body.__qualname__}: every field needs an annotation. {error}"
         ) from None
-    declared = [attribute for attribute in attrs.fields(cls) if METADATA_KEY in attribute.metadata]
+    declared = [attribute for attribute in attr.fields(cls) if METADATA_KEY in attribute.metadata]
     slots = _hook_oneofs(cls, declared)
-    scope = Scope(cls, frame)
     cls.__schema__ = Schema(
-        cls, full_name, lambda: _resolve(cls, declared, slots, scope), **options
+        cls, full_name, partial(_resolve, cls, declared, slots, Scope(cls, frame)), **options
     )
     _check_unique(cls.__schema__, declared)
     for nested in vars(cls).values():

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import partial
 from typing import Any, NamedTuple
 
-import attrs
+import attr
 
 from ..errors import EncodeError, SchemaError
 from ..wire.tags import MAX_FIELD_NUMBER
@@ -63,8 +63,8 @@ def field(
     declaration = Declaration(
         number, oneof, name, json_name, packed, required, default, group, verify_utf8
     )
-    unset = attrs.Factory(partial(_unset_value, number), takes_self=True)
-    return attrs.field(default=unset, metadata={METADATA_KEY: declaration})
+    unset = attr.Factory(partial(_unset_value, number), takes_self=True)
+    return attr.field(default=unset, metadata={METADATA_KEY: declaration})
 
 
 def _unset_value(number: int, message: Any) -> Any:

@@ -97,11 +97,11 @@ class Profile:
             raise
 
     def _index_trace(self) -> bool:
-        planes, _ = self._split((0, len(self._data)), _PLANES)
-        # Both start with field 1. In a `Trace` that is a small map entry, and never a big plane.
         try:
             batches, head = self._split((0, len(self._data)), _EVENTS, _BATCH)
-            if any(self._split(plane, _LINES)[0] for plane in planes[:1]):
+            # Both types start with field 1, but only a plane has lines, and is too big to try.
+            planes = (plane for span in head for plane in self._split(span, _PLANES)[0])
+            if any(self._split(plane, _LINES)[0] for plane in planes):
                 return False
             sample = self._decode(Trace, head + batches[:1])
         except DecodeError:

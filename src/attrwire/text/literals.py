@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from ..codec.readable import error_at
 from ..errors import DecodeError
 
 _SHORT = {"\n": "n", "\r": "r", "\t": "t", '"': '"', "'": "'", "\\": "\\"}
@@ -18,11 +19,13 @@ _NOT_PLAIN = re.compile(r"[^ -~]+")
 _ESCAPE = re.compile(
     rb"\\(?:([0-7]{1,3})|[xX]([0-9a-fA-F]{1,2})|u([0-9a-fA-F]{4})|U([0-9a-fA-F]{8})|(.))", re.S
 )
-_UNUSUAL_ESCAPE = re.compile(rb"""\\(?![nrt"'\\abfv0-3])""")
+_UNUSUAL_ESCAPE = re.compile(rb"""\\(?![nrt"'\\abfv0-3]|x[0-9a-fA-F]{2})""")
 _SIMPLE = {
     bytes([key]): bytes([byte])
     for key, byte in zip(b"abfnrtv?\\'\"", b"\a\b\f\n\r\t\v?\\'\"", strict=True)
 }
+
+_MASKS = {"\\\\": "\\\1", '\\"': "\\\2", "\\'": "\\\3"}
 
 _INTEGER = re.compile(r"0[xX]([0-9a-fA-F]+)|0([0-7]*)|([1-9][0-9]*)")
 _FLOAT = re.compile(r"((?:(?:0|[1-9][0-9]*)(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)[fF]?")
@@ -54,6 +57,26 @@ def escape_string(text: str, errors: str = "strict") -> str:
         )
 
     return _NOT_PLAIN.sub(spell, text)
+
+
+def mask_escapes(text: str) -> str:
+    """Hide each escaped quote and backslash behind a control character, keeping every position.
+
+    A string then ends at its next quote. A pattern that stepped over escapes would be slower, and
+    would keep 150 bytes of state for each.
+    """
+    for escape, mask in _MASKS.items() if "\\" in text else ():
+        if mask in text:
+            raise error_at(text, text.index(mask), "a control character follows a backslash")
+        text = text.replace(escape, mask)
+    return text
+
+
+def unmask_escapes(text: str) -> str:
+    """The inverse of `mask_escapes`."""
+    for escape, mask in reversed(_MASKS.items()) if "\\" in text else ():
+        text = text.replace(mask, escape)
+    return text
 
 
 def unescape(body: str) -> bytes:

@@ -9,9 +9,11 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Callable
+from itertools import islice
 from typing import Any
 
 from ..base import M
+from ..codec import collisions
 from ..codec.readable import Reader, read_root
 from ..errors import DecodeError
 from ..limits import DEFAULT_LIMITS, TOO_DEEP, Limits
@@ -21,10 +23,11 @@ from ..schema.model import Extension, Field, Schema
 from ..schema.names import suggest
 from ..schema.values import index_step, round_to_float32
 from ..wellknown import catalog, packed
-from .literals import parse_float, parse_integer
+from .literals import mask_escapes, parse_float, parse_integer
 from .tokens import END, QUOTES, TEXT_FORMAT, Tokens
 from .writer import TYPE_URL, label_of
 
+_TOKEN_COST = 72
 _CLOSERS = {"{": "}", "<": ">"}
 _BOOLS = dict.fromkeys(("true", "True", "t"), True) | dict.fromkeys(("false", "False", "f"), False)
 _NOT_FINITE = {"inf": math.inf, "infinity": math.inf, "nan": math.nan}
@@ -81,7 +84,14 @@ class TextReader(Reader):
     """How many enum value names were skipped."""
 
     def parse(self, data: str | bytes) -> Any:
-        self.tokens = Tokens(self.admit(data, ":,{<"), TEXT_FORMAT)
+        text = self.admit(data)
+        if self.memory < _TOKEN_COST * len(text) and self.limits.max_memory is not None:
+            room = self.memory // _TOKEN_COST + 1
+            self.spend(
+                _TOKEN_COST
+                * sum(1 for _ in islice(TEXT_FORMAT.finditer(mask_escapes(text)), max(room, 0)))
+            )
+        self.tokens = Tokens(text, TEXT_FORMAT)
         return self.body(self.root, END, self.limits.max_depth)
 
     def body(self, schema: Schema, closer: str, depth: int) -> Any:
@@ -137,6 +147,8 @@ class TextReader(Reader):
                 raise error.within("" if field.key else index_step(len(held))) from None
             if value is not None and field.key:
                 held[value[0]] = value[1]
+                if len(held) > collisions.WATCHED_FROM and collisions.is_exposed(field):
+                    collisions.check_key(held, value[0])
             elif value is not None:
                 held.append(value)
             if not listed or tokens.accept("]"):

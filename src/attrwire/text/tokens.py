@@ -13,14 +13,14 @@ from itertools import islice
 
 from ..codec.readable import error_at
 from ..errors import DecodeError
-from .literals import parse_integer, unescape
+from .literals import mask_escapes, parse_integer, unescape, unmask_escapes
 
 _TOKEN = r"""
     [A-Za-z_]\w*
   | [:{}]
   | \.?[0-9][\w.]*(?:(?<=[eE])[+-][\w.]*)?
-  | "[^"\\\n]*(?:\\[^\n][^"\\\n]*)*"?
-  | '[^'\\\n]*(?:\\[^\n][^'\\\n]*)*'?
+  | "[^"\n]*"?
+  | '[^'\n]*'?
   | \S
 """
 
@@ -41,13 +41,13 @@ class Tokens:
     """A cursor over the tokens of one text. After the last come as many `END`s as are looked at."""
 
     def __init__(self, text: str, splitter: re.Pattern[str]) -> None:
-        self.text, self._splitter = text, splitter
-        self.items: list[str] = [*filter(None, splitter.findall(text)), END, END, END]
+        self.text, self._masked, self._splitter = text, mask_escapes(text), splitter
+        self.items: list[str] = [*filter(None, splitter.findall(self._masked)), END, END, END]
         self.index = 0
 
     def matches(self) -> Iterator[re.Match[str]]:
         """A match for each token, whose group 1 is the token."""
-        return (found for found in self._splitter.finditer(self.text) if found[1])
+        return (found for found in self._splitter.finditer(self._masked) if found[1])
 
     def error(self, reason: str, index: int | None = None) -> DecodeError:
         """An error at a token, by default the next one."""
@@ -56,7 +56,7 @@ class Tokens:
 
     def expected(self, what: str) -> DecodeError:
         """An error that says what should have come in place of the next token."""
-        token = self.peek()
+        token = unmask_escapes(self.peek())
         shown = repr(token if len(token) <= 40 else token[:40] + "...")
         return self.error(f"expected {what}, found {shown if token else 'the end of the text'}")
 
@@ -99,20 +99,18 @@ class Tokens:
 
     def data(self) -> bytes:
         """Take one string, or several in a row, which are joined."""
-        pieces = []
+        if not self.peek().startswith(QUOTES):
+            raise self.expected("a quoted string")
+        data = bytearray()
         while (token := self.items[self.index]).startswith(QUOTES):
-            body = token[1:-1]
-            escaped_end = body.endswith("\\") and (len(body) - len(body.rstrip("\\"))) % 2
-            if len(token) < 2 or token[-1] != token[0] or escaped_end:
+            if len(token) < 2 or token[-1] != token[0]:
                 raise self.error("expected a closing quote before the end of the line")
             try:
-                pieces.append(unescape(body))
+                data += unescape(unmask_escapes(token[1:-1]))
             except DecodeError as error:
                 raise self.error(error.reason) from None
             self.index += 1
-        if not pieces:
-            raise self.expected("a quoted string")
-        return b"".join(pieces)
+        return bytes(data)
 
     def string(self, errors: str = "strict") -> str:
         """Like `data`, as text."""

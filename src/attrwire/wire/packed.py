@@ -15,7 +15,7 @@ from contextlib import suppress
 from functools import cache
 
 from ..errors import DecodeError
-from .varint import UINT64_MAX, read_long_varint, varint_tables
+from .varint import UINT64_MAX, read_long_varint, read_varint, varint_tables
 
 _CHUNK = 4096
 _FEWEST_BYTES = 64
@@ -32,6 +32,12 @@ def narrow(value: int, code: str) -> int:
     limit, modulus = _RANGES[code]
     value %= modulus
     return value - modulus if value >= limit else value
+
+
+def read_narrowed(buf: bytes, pos: int, code: str) -> tuple[int, int]:
+    """Read one varint as the type."""
+    value, pos = read_varint(buf, pos)
+    return value if value < 2**30 else narrow(value, code), pos
 
 
 def decode_varints(run: bytes, code: str, offset: int) -> Sequence[int]:

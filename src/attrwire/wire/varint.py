@@ -57,6 +57,8 @@ def read_long_varint(buf: bytes, pos: int, head: int) -> tuple[int, int]:
 
 def read_length(buf: bytes, pos: int) -> tuple[int, int]:
     """Read a length prefix, which takes at most five bytes."""
+    if (first := buf[pos]) > 127 and (second := buf[pos + 1]) < 128:
+        return first - 128 + second * 128, pos + 2
     length, after = read_varint(buf, pos)
     if after - pos > 5:
         raise DecodeError("a length is longer than 5 bytes", offset=pos)
