@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 import attr  # The `attrs` namespace is the same library, behind five more modules.
 
-from .codec import decoding, encoding
 from .codec.decoder import DECODER
+from .codec.decoding import Job as DecodeJob
 from .codec.display import Display
 from .codec.encoder import ENCODER
+from .codec.encoding import DEFER_FROM, at_root
+from .codec.encoding import Job as EncodeJob
 from .codec.methods import CONSTRUCTOR, COPIER, EQUALITY
 from .codec.source import Generator
 from .errors import DecodeError, EncodeError, SchemaError
@@ -51,15 +53,15 @@ class Message:
         Maps keep their insertion order, or go by ascending key if `deterministic`.
         `partial` allows required fields to be unset.
         """
-        job = encoding.Job()
+        job = EncodeJob()
         if deterministic or partial:
             job.deterministic, job.partial = deterministic, partial
         out = bytearray()
         try:
             self.__encode__(out, 0, job)
-            return b"" + out if len(out) < encoding.DEFER_FROM else job.finish(out)
+            return b"" + out if len(out) < DEFER_FROM else job.finish(out)
         except (EncodeError, RecursionError) as fault:
-            raise encoding.at_root(fault, self) from None
+            raise at_root(fault, self) from None
 
     @classmethod
     def from_bytes(
@@ -72,7 +74,7 @@ class Message:
                     limits.admit(view.nbytes)
                     data = view.tobytes()
             size = len(data)
-            job = decoding.Job()
+            job = DecodeJob()
             job.memory, job.registry = limits.admit(size), registry
             decoded: Self = cls.__decode__(data, 0, size, limits.max_depth, job, None)
         except DecodeError as error:
@@ -98,13 +100,13 @@ class Message:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # The wire format outlives changes to the class, and needs no recursion in `pickle`.
-        job, out = encoding.Job(), bytearray()
+        job, out = EncodeJob(), bytearray()
         job.partial = True
         try:
             self.__encode__(out, 0, job)
             data = job.finish(out)
         except (EncodeError, RecursionError) as fault:
-            raise encoding.at_root(fault, self) from None
+            raise at_root(fault, self) from None
         return _restore, (type(self), data, *(job.extensions or {}).values())
 
     def __init_subclass__(cls, **options: Any) -> None:
@@ -136,7 +138,7 @@ def explain(fault: EncodeError | RecursionError, m: Message) -> EncodeError:
         m.to_bytes(partial=True)
     except EncodeError as error:
         return error
-    return encoding.at_root(fault, m)
+    return at_root(fault, m)
 
 
 @dataclass_transform(kw_only_default=True)

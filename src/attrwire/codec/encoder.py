@@ -21,6 +21,7 @@ from .encoding import Job
 from .source import Generator
 from .walker import Walker, extensions_in
 
+_FEW = 40
 _PACK = {code: struct.Struct("<" + code).pack for code in "dfiIqQ"}
 
 
@@ -45,9 +46,14 @@ class _Writer(Walker):
         if not field.packed:
             super().repeated(field)
             return
-        with self.block("if v"):
+        # A loop in line is quicker for a few items, and `struct` for many.
+        with self.block(f"if len(v) > {_FEW if field.kind.wire_type == VARINT else 2}"):
             self.add(f"v = {self.bind(encoding.packer(field), f'pack_{field.name}')}(v)")
             self.delimited(field.number, "v")
+        with self.block("elif v"):
+            self.open(field.number, "start")
+            super().repeated(field)
+            self.close("start")
 
     def entry(self, field: Field, key: Field, value: Field) -> None:
         self.open(field.number, "entry")
@@ -73,11 +79,12 @@ class _Writer(Walker):
                 self.add(f"{name} = {name}.encode({errors})")
             self.delimited(field.number, name)
         elif kind is kinds.BOOL:
-            tag = encode_varint(field.number << 3)
+            tag = b"" if field.packed else encode_varint(field.number << 3)
             true, false = tag + b"\1", tag + b"\0"
             self.add(f"out += {true!r} if {name} else {false!r}")
         else:
-            self.tag(field.number, kind.wire_type)
+            if not field.packed:
+                self.tag(field.number, kind.wire_type)
             if kind.wire_type == VARINT:
                 self.varint(field, name)
             else:

@@ -16,8 +16,8 @@ from ..wire.packed import encode_varints
 from ..wire.tags import VARINT
 from ..wire.varint import encode_varint
 
-UNWATCHED_DEPTH = 8
-"""Messages this near the root are not checked for cycles. Any cycle soon goes deeper."""
+WATCH_FROM, WATCH_EVERY = 8, 4
+"""The levels that are checked for cycles. A cycle reaches them all, and most messages none."""
 DEFER_FROM = 65536
 
 FAULTS = (EncodeError, UnicodeEncodeError, OverflowError, struct.error)
@@ -35,9 +35,9 @@ class Job:
     _ancestors: dict[int, int] | None = None
 
     def watch(self, m: object, depth: int) -> None:
-        """Refuse a message that is its own ancestor."""
+        """Refuse a message that is its own ancestor. Call it for every parent at a level."""
         ancestors = self._ancestors = self._ancestors or {}
-        while len(ancestors) >= depth - UNWATCHED_DEPTH:
+        while ancestors and next(reversed(ancestors.values())) >= depth:
             ancestors.popitem()
         if id(m) in ancestors:
             raise EncodeError("the message contains itself")
@@ -86,7 +86,7 @@ class Job:
         return b"".join(pieces)
 
 
-def packer(field: Field) -> Callable[[list[Any]], bytes | bytearray]:
+def packer(field: Field) -> Callable[[list[Any]], bytes]:
     """A function that checks and packs the field's list. `struct` does the range checks."""
     kind, code = field.kind, field.kind.code
     expected = field.type or kind.python
@@ -97,23 +97,18 @@ def packer(field: Field) -> Callable[[list[Any]], bytes | bytearray]:
         return [check_item(field, item) for item in items]
 
     def pack_fixed(items: list[Any]) -> bytes:
-        if len(items) == 1 and type(items[0]) is expected:
-            return pack_one(items[0])
         if kind is kinds.FLOAT and len(items) > 64 and _sums_to_float(items):
             data = struct.pack(f"<{len(items)}f", *items)
             if b"\0\0" not in data:  # There is no 0.0 or 1.0, which could have been a bool.
                 return data
         return struct.pack(f"<{len(items)}{code}", *checked(items))
 
-    def pack_varints(items: list[Any]) -> bytes | bytearray:
-        if len(items) != 1 or type(items[0]) is not expected:
-            items = checked(items)
-        return encode_varints(items, code)
+    def pack_varints(items: list[Any]) -> bytes:
+        return encode_varints(checked(items), code)
 
-    def pack_zigzag(items: list[Any]) -> bytes | bytearray:
+    def pack_zigzag(items: list[Any]) -> bytes:
         return encode_varints([v * 2 if v >= 0 else ~(v * 2) for v in checked(items)], code.upper())
 
-    pack_one = struct.Struct("<" + code).pack
     if kind is kinds.BOOL:
         return lambda items: bytes(checked(items))
     return pack_fixed if kind.wire_type != VARINT else pack_zigzag if kind.zigzag else pack_varints

@@ -37,9 +37,8 @@ class Walker(ABC):
         """Visit the fields and extension ranges in number order."""
         schema = self.schema
         if schema.extension_ranges or any(field.is_message for field in schema.fields):
-            self.add(
-                "depth += 1", f"if depth > {encoding.UNWATCHED_DEPTH}:", "    job.watch(m, depth)"
-            )
+            watched = f"depth >= {encoding.WATCH_FROM} and not depth % {encoding.WATCH_EVERY}"
+            self.add("depth += 1", f"if {watched}:", "    job.watch(m, depth)")
         parts = schema.by_number | {span.start: span for span in schema.extension_ranges}
         for _, part in sorted(parts.items()):
             if isinstance(part, range):

@@ -7,7 +7,7 @@ from typing import Any, overload
 
 from ..base import Message
 from ..codec.display import held_fields
-from ..codec.encoding import UNWATCHED_DEPTH, Job, at_root
+from ..codec.encoding import WATCH_FROM, Job, at_root
 from ..errors import EncodeError, Error
 from ..limits import NO_LIMITS
 from ..schema.enums import Enum, EnumSchema
@@ -65,7 +65,7 @@ def walk(m: Message) -> Iterator[tuple[str, Message]]:
         for path, part in levels[-1]:
             yield path[1:], part
             try:
-                if len(levels) > UNWATCHED_DEPTH:
+                if len(levels) >= WATCH_FROM:
                     cycles.watch(part, len(levels))
                 children = [
                     (field, check_value(field, held)) for field, held in _sub_messages(part)

@@ -15,11 +15,10 @@ from contextlib import suppress
 from functools import cache
 
 from ..errors import DecodeError
-from .varint import UINT64_MAX, read_long_varint, read_varint, varint_tables
+from .varint import read_long_varint, read_varint
 
 _CHUNK = 4096
 _FEWEST_BYTES = 64
-_FEWEST_VALUES = 48
 _RANGES = {"i": (2**31, 2**32), "I": (2**32, 2**32), "q": (2**63, 2**64), "Q": (2**64, 2**64)}
 
 _TAB_IF_LAST = b"\t" * 128 + b"\0" * 128
@@ -115,23 +114,10 @@ def _repeat(pattern: int, size: int, width: int) -> int:
     return int.from_bytes(pattern.to_bytes(size, "little") * count, "little")
 
 
-def encode_varints(values: list[int], code: str) -> bytes | bytearray:
+def encode_varints(values: list[int], code: str) -> bytes:
     """Encode a list of `int`. Raises `struct.error` for one that is out of range."""
-    out = bytearray()
-    if len(values) >= _FEWEST_VALUES:
-        for start in range(0, len(values), _CHUNK):
-            out += _encode_lanes(values[start : start + _CHUNK], code)
-        return out
-    more, last = varint_tables()
-    for value in values:
-        if not 0 <= value < 2**30:
-            struct.pack("<" + code, value)
-            value &= UINT64_MAX
-        while value > 16383:
-            out += more[value & 16383]
-            value >>= 14
-        out += last[value]
-    return out
+    chunks = (values[start : start + _CHUNK] for start in range(0, len(values), _CHUNK))
+    return b"".join([_encode_lanes(chunk, code) for chunk in chunks])
 
 
 def _encode_lanes(values: list[int], code: str) -> bytes:
