@@ -58,7 +58,11 @@ def proto(data):
         return
     assert parse(descriptors) == descriptors
     for cls in load(descriptors).values():
-        if isinstance(cls, type) and issubclass(cls, Message) and cls.__module__ == "attrwire.proto":
+        if (
+            isinstance(cls, type)
+            and issubclass(cls, Message)
+            and cls.__module__ == "attrwire.proto"
+        ):
             assert cls.from_bytes(cls().to_bytes(partial=True)) == cls()
     for name, source in generate(link([descriptors])).items():
         compile(source, name, "exec")
@@ -83,7 +87,10 @@ def delimited_stream(data):
 
     runs, error = outcome(delimited.read(io.BytesIO(data), Run))
     assert outcome(fed()) == (runs, error)
-    assert outcome(delimited.read(io.BytesIO(b"".join(map(delimited.frame, runs))), Run)) == (runs, None)
+    assert outcome(delimited.read(io.BytesIO(b"".join(map(delimited.frame, runs))), Run)) == (
+        runs,
+        None,
+    )
 
 
 def tfrecord_stream(data):
@@ -100,8 +107,20 @@ def sample_messages():
     plain = {int: 300, float: -1.5, bool: True, str: 'é"', bytes: b"\xff"}
     for cls in Everything, Legacy, Run:
         for field in attrwire.describe(cls).fields:
-            value = field.type() if field.is_message else list(field.type)[-1] if field.type else plain[field.kind.python]
-            value = {plain[field.key.python]: value} if field.key else [value] * 3 if field.container else value
+            value = (
+                field.type()
+                if field.is_message
+                else list(field.type)[-1]
+                if field.type
+                else plain[field.kind.python]
+            )
+            value = (
+                {plain[field.key.python]: value}
+                if field.key
+                else [value] * 3
+                if field.container
+                else value
+            )
             yield cls(**{field.attribute: value})
     yield Everything(many_int64=[-1, 5, 2**40] * 30, many_sint32=[300] * 70)
     extended = Legacy(id=1, part=Legacy.Part(inner=Legacy(id=2)))
@@ -109,12 +128,21 @@ def sample_messages():
     attrwire.set_extension(extended, notes, ["a"])
     yield extended
     yield (value := wellknown.Value.from_python({"a": [1.5, None, "b", {}]}))
-    for inner in value, extended, wellknown.Duration(nanos=5000), wellknown.Timestamp(seconds=1), wellknown.FieldMask(paths=["a_b"]):
+    for inner in (
+        value,
+        extended,
+        wellknown.Duration(nanos=5000),
+        wellknown.Timestamp(seconds=1),
+        wellknown.FieldMask(paths=["a_b"]),
+    ):
         yield Run(extra=wellknown.Any.pack(wellknown.Any.pack(inner)))
 
 
 def readable_samples(module):
-    return lambda: [bytes([2 * CLASSES.index(type(m))]) + module.dumps(m, registry=REGISTRY).encode() for m in sample_messages()]
+    return lambda: [
+        bytes([2 * CLASSES.index(type(m))]) + module.dumps(m, registry=REGISTRY).encode()
+        for m in sample_messages()
+    ]
 
 
 def proto_samples():
@@ -129,7 +157,9 @@ def proto_samples():
 
 def stream_samples(frame, packers):
     runs = [m for m in sample_messages() if type(m) is Run]
-    return lambda: [pack(b"".join(map(frame, runs[n : n + 3]))) for n in range(len(runs)) for pack in packers]
+    return lambda: [
+        pack(b"".join(map(frame, runs[n : n + 3]))) for n in range(len(runs)) for pack in packers
+    ]
 
 
 TARGETS = {
@@ -138,5 +168,8 @@ TARGETS = {
     "text": (readable(text), readable_samples(text)),
     "proto": (proto, proto_samples),
     "delimited": (delimited_stream, stream_samples(delimited.frame, [bytes])),
-    "tfrecord": (tfrecord_stream, stream_samples(tfrecord.frame, [bytes, gzip.compress, zlib.compress])),
+    "tfrecord": (
+        tfrecord_stream,
+        stream_samples(tfrecord.frame, [bytes, gzip.compress, zlib.compress]),
+    ),
 }

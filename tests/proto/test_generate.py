@@ -1,22 +1,25 @@
 """Generated modules: they import, pass the linters, and agree with Google's runtime."""
 
 import importlib
+import runpy
 import shutil
 import subprocess
 import sys
 from importlib.util import find_spec
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from attrwire import Message, Registry, describe
+from attrwire import Message, Registry, describe, set_extension
 from attrwire.proto import load
 from attrwire.proto.builtin import declared_in
 from attrwire.testing import messages
 from oracle import (
     HERE,
     class_in,
+    compiled,
     google_values,
     installed_schemas,
     pool_of,
@@ -154,3 +157,12 @@ def test_check_and_safety(cli, tmp_path):
     (tmp_path / "bad.proto").write_text("message {")
     failed = cli("generate", source, tmp_path / "bad.proto", "-o", tmp_path / "none")
     assert "bad.proto:1:9: expected" in failed.err and not (tmp_path / "none").exists()
+
+
+def test_a_module_generated_by_the_first_release_still_works():
+    stored = runpy.run_path(str(Path(__file__).with_name("release_0_1.py")))
+    m = stored["Legacy"](id=1, level=stored["Legacy"].Level.LOW, part=stored["Legacy"].Part(x=2))
+    set_extension(m, stored["count"], 4)
+    assert google_values(compiled("legacy.proto", "old.Legacy").FromString(m.to_bytes())) == values(
+        m
+    )

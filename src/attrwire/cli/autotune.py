@@ -45,7 +45,7 @@ def _merge(args: argparse.Namespace) -> None:
         args.files, on_conflict=args.on_conflict, ignore_unknown=args.ignore_unknown
     )
     write_message(merged, args.output)
-    print(f"Wrote {len(merged.results):,} entries.")
+    print(f"Wrote {len(merged.results):,} {'entry' if len(merged.results) == 1 else 'entries'}.")
 
 
 def _list(args: argparse.Namespace) -> None:
