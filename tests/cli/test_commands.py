@@ -74,7 +74,7 @@ def test_your_own_schema(cli):
         (["show", "-", *TYPE, "--from", "text"], b"\n\x1b: 1", "found '\\x1b' at line 2, column 1"),
         (
             ["convert", "-", "-", *TYPE, "--from", "jsonl", "--to", "binary"],
-            b'{}\n\n{"x"}',
+            b'{}\r\r\n{"x"}',
             "line 3, column 5",
         ),
         (

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from attrwire import EncodeError, freeze, json, missing_required, text
+from attrwire.wellknown import Any
 from oracle import twin
 from samples import Color, Everything, Legacy, Run, chain
 
@@ -160,3 +161,10 @@ def test_negative_zero_and_negative_enums():
     data = Everything(one_enum=Color.DARK).to_bytes()
     assert data.hex() == "8001" + "ff" * 9 + "01"
     assert Everything.from_bytes(data).one_enum is Color.DARK
+
+
+@pytest.mark.parametrize("write", [json.dumps, text.dumps])
+def test_one_any_at_every_depth_is_no_cycle(write):
+    packed = Any.pack(Run(name="a"))
+    m = Run(history=[chain(depth, extra=packed) for depth in range(20)])
+    assert write(m).count("demo.Run") == 20

@@ -73,7 +73,7 @@ def test_files_as_people_save_them(encode):
 @pytest.mark.parametrize(
     ("source", "expected"),
     [
-        ('{\n"name" 1}', "demo.Run: expected ':' delimiter at line 2, column 8"),
+        ('{\n"name" 1}', "demo.Run: expected ':' delimiter, found '1}' at line 2, column 8"),
         ('{"name": "NaN", "budget": NaN}', "demo.Run: expected NaN in quotes at line 1, column 27"),
         ('{"until": {"nmae": 1}}', "demo.Run.until: unknown field 'nmae' (did you mean 'name'?)"),
         ('{"name": "a", "name": "b"}', "demo.Run.name: the field is given twice"),

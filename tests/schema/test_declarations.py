@@ -3,6 +3,7 @@ from __future__ import annotations
 import inspect
 import pickle
 import typing
+import weakref
 
 import attrs
 import pytest
@@ -187,3 +188,16 @@ def test_registries_are_explicit():
     assert registry.find_extension("old.Legacy", 100) is count
     with pytest.raises(SchemaError, match=r"different demo\.Run"):
         Registry(Run, rival)
+
+
+def test_an_unused_class_does_not_keep_its_callers_variables_alive():
+    source = "@message('t.A')\nclass A(Message):\n @message('t.A.B')\n class B(Message):\n  x: int = field(1)"
+
+    def run_module():
+        large, scope = set(), dict(vars(attrwire))
+        exec(source, scope)
+        return weakref.ref(large), scope["A"]
+
+    large, cls = run_module()
+    assert large() is None
+    assert cls.B(x=1).to_bytes() == b"\x08\x01"

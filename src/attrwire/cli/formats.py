@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -31,6 +32,7 @@ _SUFFIXES = {
     ".delimited": "delimited",
     ".textstream": "textstream",
 }
+_BLANK = b" \t\r\n" + codecs.BOM_UTF8
 _RECORD_MARK = "# --- record {} ---\n"
 _IS_RECORD_MARK = re.compile(rb"(\xef\xbb\xbf)?# --- record \d+ ---\s*").fullmatch
 
@@ -50,9 +52,7 @@ def read(
     elif form == "delimited":
         yield from delimited.read(file, cls, registry=registry)
     elif form == "jsonl":
-        lines = (
-            (number, line) for number, line in enumerate(file) if line.strip(b" \t\r\n\xef\xbb\xbf")
-        )
+        lines = (pair for pair in enumerate(_lines(file)) if pair[1].strip(_BLANK))
         yield from _parse_each(lines, lambda line: json.loads(cls, line.rstrip(b"\r\n"), **options))
     elif form in ("text", "textstream"):
         yield from _parse_each(
@@ -67,11 +67,15 @@ def read(
         )
 
 
+def _lines(file: IO[bytes]) -> Iterator[bytes]:
+    return (line for piece in file for line in piece.splitlines(keepends=True))
+
+
 def _text_records(file: IO[bytes], form: str) -> Iterator[tuple[int, bytes]]:
     """Split text at its record marks. Each part comes with the number of lines before it."""
     lines: list[bytes] = []
     start, marked = 0, False
-    for number, line in enumerate(file):
+    for number, line in enumerate(_lines(file)):
         if line.startswith((b"# ---", b"\xef")) and _IS_RECORD_MARK(line):
             if marked or _has_fields(lines):
                 yield start, b"".join(lines)
@@ -82,7 +86,7 @@ def _text_records(file: IO[bytes], form: str) -> Iterator[tuple[int, bytes]]:
 
 
 def _has_fields(lines: list[bytes]) -> bool:
-    return any(line.strip(b" \t\r\n\xef\xbb\xbf")[:1] not in b"#" for line in lines)
+    return any(line.strip(_BLANK)[:1] not in b"#" for line in lines)
 
 
 def _parse_each(

@@ -60,7 +60,8 @@ class PrintJob(encoding.Job):
 
     def unpack(self, packed: Any, cls: Any, depth: int) -> Any:
         """Decode the contents of an `Any` that is `depth` levels down, as the next level."""
-        self.watch(packed, depth + 1)
+        if depth + 1 >= encoding.WATCH_FROM and not (depth + 1) % encoding.WATCH_EVERY:
+            self.watch(packed, depth + 1)
         data = check_value(packed.__schema__.by_name["value"], packed.value)
         limits = self.limits._replace(max_depth=self.limits.max_depth - depth - 1)
         return cls.from_bytes(data, registry=self.registry, limits=limits)

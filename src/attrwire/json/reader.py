@@ -86,11 +86,13 @@ def _parse_exactly(text: str) -> Any:
         reason = (
             error.msg.removesuffix(" at").removesuffix(" starting").replace("Expecting", "expected")
         )
-        raise error_at(text, error.pos, reason[0].lower() + reason[1:]) from None
+        found = text[error.pos : error.pos + 20].partition("\n")[0]
+        reason = f"{reason[0].lower()}{reason[1:]}, found {repr(found) if found else 'the end'}"
+        raise error_at(text, error.pos, reason) from None
     except _BareConstantError:
         words = re.finditer(r'"[^"\\]*(?:\\.[^"\\]*)*"|(NaN|-?Infinity)', text)
-        found = next(word for word in words if word[1])
-        raise error_at(text, found.start(), f"expected {found[1]} in quotes") from None
+        bare = next(word for word in words if word[1])
+        raise error_at(text, bare.start(), f"expected {bare[1]} in quotes") from None
     except RecursionError:
         raise DecodeError(TOO_DEEP) from None
 

@@ -10,6 +10,8 @@ from typing import Any
 
 WIDTH = 88
 INDENT = "    "
+_QUOTE = '"'
+_REQUOTED = {"\\'": "'", '"': '\\"'}
 
 
 def literal(value: Any) -> str:
@@ -18,14 +20,10 @@ def literal(value: Any) -> str:
         assert isinstance(value, int) or math.isfinite(value)
         return repr(value).replace("e+", "e")
     prefix, text = ("b", repr(value)[1:]) if isinstance(value, bytes) else ("", repr(value))
-    if (
-        text[0] == "'" and text.count('"') <= text.count("'") - 2
-    ):  # Double quotes, unless they cost more.
-        text = (
-            '"'
-            + re.sub(r"""\\.|["]""", lambda m: {"\\'": "'", '"': '\\"'}.get(m[0], m[0]), text[1:-1])
-            + '"'
-        )
+    body = text[1:-1]
+    if text[0] == "'" and body.count('"') <= body.count("'"):  # Double quotes cost no more.
+        requoted = re.sub(r"""\\.|["]""", lambda found: _REQUOTED.get(found[0], found[0]), body)
+        text = f'"{requoted}"'
     return prefix + text
 
 
@@ -76,13 +74,13 @@ def docstring(indent: str, comment: str) -> list[str]:
     first, rest = lines[0], textwrap.dedent("\n".join(lines[1:]))
     if not first:
         return []
-    opening = f'{indent}"""{" " * first.startswith(chr(34))}{first}'
+    opening = f'{indent}"""{" " * first.startswith(_QUOTE)}{first}'
     if not rest and len(opening) + 3 <= WIDTH and not first.endswith(('"', "\\")):
         return [opening + '"""']
     if not rest:  # A formatter would pull a lone line's closing quotes up, so break the line.
         first, _, rest = first.rpartition(" ")
         if not first.strip():
-            return [f'{opening}{" " * opening.endswith(chr(34))}"""']
+            return [f'{opening}{" " * opening.endswith(_QUOTE)}"""']
         opening = opening.removesuffix(rest).rstrip()
     return [opening, *textwrap.indent(rest, indent).split("\n"), indent + '"""']
 
@@ -95,9 +93,5 @@ def import_order(name: str) -> tuple[int, list[Any]]:
 
 def natural_order(name: str) -> list[Any]:
     """A sort key that ignores case, and puts `Int8` before `Int32`."""
-    parts = re.split(r"(\d{1,100})", name.lower())
-    return [
-        (48, int(part)) if index % 2 else (ord(c), 0)
-        for index, part in enumerate(parts)
-        for c in (part[:1] if index % 2 else part)
-    ]
+    pieces = re.findall(r"([0-9]{1,100})|(.)", name.lower())
+    return [("0", int(digits)) if digits else (char, 0) for digits, char in pieces]

@@ -32,29 +32,31 @@ class Deferred:
 class Scope:
     """The names that a class's annotations can see, looked up as late as possible."""
 
-    def __init__(self, cls: type | None, frame: FrameType) -> None:
+    def __init__(self, cls: type | None, frame: FrameType | None) -> None:
         self._cls = cls
-        self._globals = frame.f_globals
-        self._frames: list[FrameType] = []
+        self._globals = frame.f_globals if frame else {}
         self._evaluated: dict[str, Any] = {}
-        # Enclosing class bodies, then the function that holds them, if there is one.
-        outer: FrameType | None = frame
-        while outer is not None and outer.f_code.co_name != "<module>":
-            self._frames.append(outer)
-            outer = None if outer.f_code.co_flags & _IS_FUNCTION else outer.f_back
-        if outer is not None and outer.f_locals is not outer.f_globals:
-            self._frames.append(outer)
+        self._bodies: list[Mapping[str, Any]] = []
+        """Those of enclosing classes, from the innermost."""
+        # A frame keeps all its callers alive, so only that of a function, which may yet define a
+        # name, is held.
+        while frame and not frame.f_code.co_flags & _IS_FUNCTION:
+            if frame.f_locals is not frame.f_globals:
+                self._bodies.append(frame.f_locals)
+            frame = None if frame.f_code.co_name == "<module>" else frame.f_back
+        self._function = frame
 
     def evaluate(self, annotation: Any) -> Any:
         """Turn a string or a forward reference into what it names."""
         if isinstance(annotation, Deferred):
             return annotation.compute()
-        while isinstance(annotation, (str, ForwardRef)):
-            try:
-                annotation = self._evaluate_once(annotation)
-            except (NameError, AttributeError, TypeError, SyntaxError) as error:
-                vars(self).pop("_names", None)  # The name may be defined by the next attempt.
-                raise SchemaError(f"cannot resolve the annotation: {error}") from error
+        try:
+            for _ in "postponed", "and quoted too":
+                if isinstance(annotation, (str, ForwardRef)):
+                    annotation = self._evaluate_once(annotation)
+        except (NameError, AttributeError, TypeError, SyntaxError) as error:
+            vars(self).pop("_names", None)  # The name may be defined by the next attempt.
+            raise SchemaError(f"cannot resolve the annotation: {error}") from error
         return annotation
 
     def _evaluate_once(self, annotation: Any) -> Any:
@@ -67,7 +69,7 @@ class Scope:
 
     @cached_property
     def _names(self) -> dict[str, Any]:
-        spaces = [frame.f_locals for frame in self._frames]
+        spaces = [*self._bodies, self._function.f_locals if self._function else {}]
         if self._cls is not None:
             spaces[:0] = [dict(vars(self._cls)), {self._cls.__name__: self._cls}]
         return {name: value for space in reversed(spaces) for name, value in _types_in(space)}

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 import attr
 
 from ..errors import SchemaError
-from .annotations import Scope, read_annotation
+from .annotations import Deferred, Scope, read_annotation
 from .declare import METADATA_KEY, Declaration, check_number, complete
 from .enums import Enum
 from .model import Field, Schema
@@ -66,8 +66,10 @@ def build_class(body: type, full_name: str, frame: FrameType, **options: Any) ->
         ) from None
     declared = [attribute for attribute in attr.fields(cls) if METADATA_KEY in attribute.metadata]
     slots = _hook_oneofs(cls, declared)
+    needs_names = not all(isinstance(attribute.type, Deferred) for attribute in declared)
+    scope = Scope(cls, frame if needs_names else None)
     cls.__schema__ = Schema(
-        cls, full_name, partial(_resolve, cls, declared, slots, Scope(cls, frame)), **options
+        cls, full_name, partial(_resolve, cls, declared, slots, scope), **options
     )
     _check_unique(cls.__schema__, declared)
     for nested in vars(cls).values():
