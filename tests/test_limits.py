@@ -16,6 +16,7 @@ from attrwire import DecodeError, EncodeError, Limits, json, text
 from attrwire.proto import load
 from attrwire.streams import tfrecord
 from attrwire.streams.crc32c import masked_crc32c
+from attrwire.wellknown import Any, BytesValue
 from attrwire.wire import encode_varint
 from oracle import HERE
 from samples import Everything, Legacy, Run, chain
@@ -77,13 +78,16 @@ def test_max_memory_bounds_memory(name):
         (text.loads, "many_message {}" * 10_000),
         (text.loads, "many_int32: [" + "300," * 200_000 + "1]"),
         (text.loads, "ab " * 500_000),
+        (text.loads, "many_enum: [" + "9," * 20_000 + "1]"),
+        (json.loads, '{"manyEnum": [' + "9," * 20_000 + "1]}"),
+        (json.from_dict, {"int32ToInt32": dict.fromkeys(map(str, range(100_000)), 1)}),
         (json.loads, '{"manyMessage": [' + "{}," * 10_000 + "{}]}"),
         (json.loads, '{"manyInt32": [' + "300," * 200_000 + "1]}"),
     ],
-    ids=range(5),
+    ids=range(8),
 )
 def test_max_memory_bounds_text_and_json(loads, source):
-    loads(Everything, "{}" if loads is json.loads else "")
+    loads(Everything, {json.loads: "{}", text.loads: ""}.get(loads, {}))
     assert (
         peak_of(lambda: loads(Everything, source, limits=Limits(max_memory=LIMIT))) < 1.25 * LIMIT
     )
@@ -117,6 +121,15 @@ for read in (
         subprocess.check_output([sys.executable, "-c", program, tmp_path], cwd=HERE).split()
         == [b"True"] * 2
     )
+
+
+def test_each_level_of_any_counts_against_max_memory():
+    nested = Any.pack(BytesValue(value=bytes(LIMIT // 10)))
+    for _ in range(90):
+        nested = Any.pack(nested)
+    with pytest.raises(EncodeError, match="max_memory"):
+        json.dumps(nested, limits=Limits(max_memory=LIMIT))
+    assert json.loads(Any, json.dumps(nested)) == nested
 
 
 def test_streams_run_in_constant_memory():

@@ -19,7 +19,7 @@ from .codec.source import Generator
 from .errors import DecodeError, EncodeError, SchemaError
 from .limits import DEFAULT_LIMITS, NO_LIMITS, NO_STACK, Limits
 from .registry import Registry
-from .schema.classes import build_class, slotted
+from .schema.classes import build_class, refuse_stray_fields, slotted
 from .schema.declare import as_ranges
 from .schema.model import Extension, Schema
 
@@ -47,6 +47,9 @@ class Message:
     __hash__: ClassVar[Any] = None
     _unknown: bytes | bytearray = attr.field(default=b"", alias="_unknown")
 
+    def __init__(self, **_: Any) -> None:
+        raise SchemaError(f"{type(self).__qualname__} needs the @message decorator")
+
     def to_bytes(self, *, deterministic: bool = False, partial: bool = False) -> bytes:
         """Encode the message: fields in number order, then unknown fields.
 
@@ -58,7 +61,7 @@ class Message:
             job.deterministic, job.partial = deterministic, partial
         out = bytearray()
         try:
-            self.__encode__(out, 0, job)
+            self.__encode__(self, out, 0, job)
             return b"" + out if len(out) < DEFER_FROM else job.finish(out)
         except (EncodeError, RecursionError) as fault:
             raise at_root(fault, self) from None
@@ -103,7 +106,7 @@ class Message:
         job, out = EncodeJob(), bytearray()
         job.partial = True
         try:
-            self.__encode__(out, 0, job)
+            self.__encode__(self, out, 0, job)
             data = job.finish(out)
         except (EncodeError, RecursionError) as fault:
             raise at_root(fault, self) from None
@@ -114,6 +117,7 @@ class Message:
         if "__thawed__" not in vars(cls):
             cls.__thawed__ = cls
             if hasattr(cls, "__schema__"):  # It adds methods to a message: decode into one of it.
+                refuse_stray_fields(*cls.__mro__)
                 cls.__decode__ = lambda *args: DECODER(cls.__schema__)(*args[:-1], cls())
 
 
@@ -126,7 +130,7 @@ def _restore(cls: type[M], data: bytes, *extensions: Extension) -> M:
 def deep_copy(m: M) -> M:
     """A mutable copy that shares nothing mutable with `m`."""
     try:
-        copy: M = COPIER(m.__schema__)(m, m.__thawed__)
+        copy: M = COPIER(m.__schema__)(m, 0, None, m.__thawed__)
     except (EncodeError, RecursionError) as fault:
         raise explain(fault, m) from None
     return copy
@@ -177,8 +181,10 @@ def message(
         cls.__thawed__ = cls
         _install(cls, "__init__", CONSTRUCTOR).__wrapped__ = vars(cls)["__attrs_init__"]
         _install(cls, "__eq__", EQUALITY)
-        _install(cls, "__decode__", DECODER)
-        _install(cls, "__encode__", ENCODER)
+        cls.__decode__, cls.__encode__ = (
+            _Entry.lazy(cls, "__decode__"),
+            _Entry.lazy(cls, "__encode__"),
+        )
         return cls
 
     return declare
@@ -189,3 +195,26 @@ def _install(cls: type[Message], name: str, generator: Generator) -> Any:
     if name not in vars(cls):
         setattr(cls, name, stand_in)
     return stand_in
+
+
+class _Entry(staticmethod):  # type: ignore[type-arg]
+    """A class's decoder or encoder. If the class is pickled by value, it is generated afresh."""
+
+    place: tuple[type[Message], str]
+
+    @classmethod
+    def lazy(cls, owner: type[Message], name: str) -> Any:
+        def wrap(function: Callable[..., Any]) -> _Entry:
+            entry = cls(function)
+            entry.place = owner, name
+            return entry
+
+        def first_call(*args: Any) -> Any:
+            function = (DECODER if name == "__decode__" else ENCODER)(owner.__schema__)
+            setattr(owner, name, wrap(function))
+            return function(*args)
+
+        return wrap(first_call)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Entry.lazy, self.place

@@ -128,6 +128,46 @@ def test_convert_never_drops_data_unasked(cli, binary):
     assert "field 1000" in cli("convert", "-", "-", "-t", "Any", "--to", "json", stdin=packed).err
 
 
+def test_drop_unknown_reaches_inside_any(cli):
+    packed = Any.pack(Options.from_bytes(b"\x08\x01" + UNKNOWN)).to_bytes()
+    converted = cli(
+        "convert", "-", "-", "-t", "Any", "--to", "text", "--drop-unknown", stdin=packed
+    )
+    assert converted.out.splitlines()[1:] == ["  deterministic: true", "}"]
+
+
+def test_a_message_of_only_unknown_fields_is_shown_if_its_type_is_given(cli):
+    assert cli("show", "-", *TYPE, stdin=UNKNOWN) == (0, "1000: 1\n", "")
+
+
+@pytest.mark.parametrize("newline", [b"\r", b"\r\n"])
+def test_a_text_stream_with_other_line_ends(cli, newline):
+    stream = b"# --- record 0 ---\nslack: true\n# --- record 1 ---\n".replace(b"\n", newline)
+    converted = cli(
+        "convert", "-", "-", *TYPE, "--from", "textstream", "--to", "jsonl", stdin=stream
+    )
+    assert converted.out == '{"slack": true}\n{}\n'
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/stdout"), reason="there is no /dev/stdout")
+def test_standard_output_by_name_is_not_replaced(binary):
+    with binary.with_name("log").open("w+") as log:
+        print("kept", file=log, flush=True)
+        command = [
+            sys.executable,
+            "-m",
+            "attrwire",
+            "convert",
+            binary,
+            "/dev/stdout",
+            "--to",
+            "text",
+            *TYPE,
+        ]
+        subprocess.run(command, stdout=log, check=True)
+    assert binary.with_name("log").read_text("utf-8") == "kept\n" + TEXT
+
+
 def test_diff(cli, binary):
     changed = TEXT.replace("false", "true").encode()
     binary.with_suffix(".txtpb").write_bytes(b"\xef\xbb\xbf" + changed.replace(b"\n", b"\r\n"))
@@ -146,10 +186,11 @@ def test_any_locale(binary):
     )
 
 
-def test_a_closed_pipe_ends_quietly(tmp_path):
+@pytest.mark.parametrize(("words", "status"), [(["show"], 0), (["diff", os.devnull], 1)])
+def test_a_closed_pipe_ends_quietly(tmp_path, words, status):
     delimited.write(tmp_path / "many.delimited", [OPTIONS] * 20_000)
-    command = [sys.executable, "-m", "attrwire", "show", tmp_path / "many.delimited", *TYPE]
+    command = [sys.executable, "-m", "attrwire", *words, tmp_path / "many.delimited", *TYPE]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stdout.readline()
         process.stdout.close()
-        assert (process.stderr.read(), process.wait()) == (b"", 0)
+        assert (process.stderr.read(), process.wait()) == (b"", status)

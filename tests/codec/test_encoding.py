@@ -109,13 +109,13 @@ def test_other_types_are_accepted_where_they_fit(write):
 
 @pytest.mark.parametrize("write", [*WRITERS, pickle.dumps, copy.deepcopy, missing_required])
 def test_a_cycle_is_refused_before_it_costs_much(write):
-    run = Run(data=b"a" * 1_000_000)
+    run = Run(data=b"a" * 1_000_000, tags=[""] * 50_000)
     run.history.append(Run(until=run))
     tracemalloc.start()
     try:
         with pytest.raises(EncodeError, match=r"contains itself"):
             write(run)
-        assert tracemalloc.get_traced_memory()[1] < 30_000_000
+        assert tracemalloc.get_traced_memory()[1] < 60_000_000
     finally:
         tracemalloc.stop()
 

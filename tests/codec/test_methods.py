@@ -2,16 +2,19 @@ import copy
 import inspect
 import math
 import pickle
+import subprocess
 import sys
 from pathlib import Path
 
 import attrs
+import numpy as np
 import pytest
 from hypothesis import given
 
 import samples
 from attrwire import (
     Message,
+    diff,
     field,
     freeze,
     get_extension,
@@ -77,6 +80,23 @@ def test_equality():
     assert Everything(one_double=0.1) != Everything(one_double=0.10000000149011612)
     assert Run(budget=0) != Run() != Run.from_bytes(b"\xc0\x3e\x01")
     assert Run() != Everything()
+    for name, make in [
+        ("one_double", float),
+        ("maybe_float", float),
+        ("many_float", lambda zero: [1.0, zero]),
+        ("int64_to_double", lambda zero: {1: zero}),
+    ]:
+        negative, positive = Everything(**{name: make(-0.0)}), Everything(**{name: make(0.0)})
+        assert negative != positive == Everything(**{name: make(0)})
+        assert len(diff(negative, positive)) == 1
+    arrays = Everything(
+        one_bytes=np.frombuffer(b"ab", "u1"), many_bytes=[np.frombuffer(b"ab", "u1")]
+    )
+    assert (
+        arrays
+        == Everything(one_bytes=b"ab", many_bytes=[b"ab"])
+        != Everything(one_bytes=arrays.one_bytes)
+    )
     assert chain(100, name="a") != chain(100, name="b")  # It would never end if it were retried.
 
 
@@ -100,6 +120,7 @@ def test_repr_shows_what_is_set_and_stays_short():
     )
     assert repr(Run.from_bytes(b"\xc0\x3e\x01")) == r"Run(_unknown=b'\xc0>\x01')"
     huge = Run(data=bytes(10**6), tags=["t"] * 10**5)
+    huge.budget = 10**5000
     huge.history = [huge] * 1000
     assert len(repr(huge)) < 30_000
     assert "<1000000 in all>" in repr(huge)
@@ -125,3 +146,32 @@ def test_pickles_stored_by_the_first_release_open():
     assert is_frozen(frozen)
     assert get_extension(extended, samples.count) == 5
     assert text.dumps(loaded) == "id: 1\nlevel: LOW\n"
+
+
+@pytest.mark.parametrize("used", [False, True])
+def test_dask_can_send_a_class_that_a_script_declares(used):
+    pytest.importorskip("cloudpickle")
+    script = f"""
+import subprocess, sys, cloudpickle
+from attrwire import *
+
+@message("t.Local")
+class Local(Message):
+    class Kind(Enum):
+        A = 0
+    ratio: Float = field(1)
+    kind: Kind | None = field(2, oneof="o")
+    inner: "Local | None" = field(3, oneof="o")
+
+def change(m):
+    m.inner = Local.from_bytes(m.to_bytes())
+    return freeze(m)
+
+m = Local(ratio=0.5, kind=Local.Kind.A)
+if {used}:
+    assert change(thaw(m)) != m
+worker = "import cloudpickle as c, sys; f, m = c.load(sys.stdin.buffer); c.dump(f(m), sys.stdout.buffer)"
+back = subprocess.check_output([sys.executable, "-c", worker], input=cloudpickle.dumps((change, m)))
+assert cloudpickle.loads(back) == Local(ratio=0.5, inner=m) == change(thaw(m))
+"""
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0

@@ -84,6 +84,11 @@ def test_files_as_people_save_them(encode):
         ('{"children": {"1": null}}', "demo.Run.children['1']: expected an object, found null"),
         ('{"budget": 1e999999999}', "demo.Run.budget: the number is out of range for int32"),
         ('{"budget": 1.5}', "demo.Run.budget: expected an integer, found 1.5"),
+        ('{"budget": 1e-400}', "demo.Run.budget: expected an integer, found 1e-400"),
+        (
+            '{"state": 1.00000000000000001}',
+            "demo.Run.state: expected an integer, found 1.00000000000000001",
+        ),
         ('{"budget": true}', "demo.Run.budget: expected an integer, found true"),
         ('{"data": "a"}', "demo.Run.data: expected base64, found 'a'"),
         ('{"name": "\\ud800"}', "demo.Run.name: the string holds a lone surrogate"),
@@ -135,6 +140,17 @@ def test_fields_that_share_a_json_name_are_never_confused():
     with pytest.raises(SchemaError, match="share the JSON name"):
         json.dumps(m)
     assert json.loads(Clash, json.dumps(m, proto_names=True)) == m
+
+
+def test_a_proto_name_that_is_another_fields_json_name():
+    @message("t.Crossed")
+    class Crossed(Message):
+        a: int = field(1, json_name="b")
+        b: int = field(2, json_name="c")
+
+    assert json.loads(Crossed, json.dumps(Crossed(b=1))) == Crossed(b=1)
+    with pytest.raises(SchemaError, match="use proto_names=False"):
+        json.dumps(Crossed(b=1), proto_names=True)
 
 
 def test_limits():

@@ -208,3 +208,21 @@ def test_the_later_extension_wins_a_merge_however_each_was_decoded(first, second
         aw.merge(target, source, registry=second)
         for m in target, Legacy.from_bytes(target.to_bytes(partial=True)):
             assert (aw.get_extension(m, count), aw.get_extension(m, notes)) == (2, ["a", "b"])
+
+
+def test_merge_where_one_lies_inside_the_other():
+    m = Run(name="outer", until=Run(name="inner"))
+    aw.merge(m.until, m)
+    assert m.until == Run(name="outer", until=Run(name="inner"))
+    m = Run(tags=["a"], until=Run(until=Run(history=[Run()]), tags=["b"]))
+    aw.merge(m, m.until)
+    assert (m.tags, m.history) == (["a", "b"], [])
+
+
+def test_a_corrupt_extension_that_the_target_holds_leaves_it_alone():
+    target = Legacy(id=1)
+    aw.set_extension(target, piece, Legacy.Part(x=1))
+    before = aw.thaw(target)
+    with pytest.raises(aw.DecodeError):
+        aw.merge(target, bytes.fromhex("0809 b206 01 08"))
+    assert target == before

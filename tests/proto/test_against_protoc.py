@@ -158,6 +158,8 @@ BAD = [
     E23 + "message ^M { option features.enum_type = CLOSED; }",
     E23 + "^export message M {}",
     E24 + "message ^lower {}",
+    E24 + "message M { string ^a = 1 [ctype = CORD]; }",
+    P3 + "message M {} service S { rpc M(^M) returns (M); }",
     E24 + 'import ^weak "google/protobuf/any.proto";',
     OPTION + "option (v).a = 1; option ^(v).a = 2;",
     OPTION + "option (v) = { ^nope: 1 };",

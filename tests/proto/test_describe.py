@@ -1,5 +1,8 @@
 """From classes to descriptors and `.proto` files, which Google's tools must accept."""
 
+import subprocess
+import sys
+
 import pytest
 
 from attrwire import Enum, Message, SchemaError, describe, message
@@ -93,3 +96,16 @@ def test_what_no_proto_file_could_say_is_refused():
 
     with pytest.raises(SchemaError, match=r"t\.Twice\.NONE is already defined"):
         descriptor_set(Twice)
+
+
+def test_files_are_imported_by_path_whatever_they_are_called(tmp_path):
+    source = "from attrwire import *\n@message('p.{0}')\nclass {0}(Message):\n pass\n"
+    files = {"a/types.py": "A", "b/types.py": "B", "pk/inner.py": "C"}
+    for name, cls in files.items():
+        (tmp_path / name).parent.mkdir()
+        (tmp_path / name).write_text("from . import *\n" * (cls == "C") + source.format(cls))
+    (tmp_path / "pk/__init__.py").touch()
+    subprocess.run(
+        [sys.executable, "-m", "attrwire", "schema", *files, "-o", "out"], cwd=tmp_path, check=True
+    )
+    assert sorted(load(*tmp_path.glob("out/p/*.proto"))) == ["p.A", "p.B", "p.C"]

@@ -71,7 +71,7 @@ def test_generated_packages(wheel, cli, tmp_path, monkeypatch):
     ]
     package = tmp_path / f"made_{wheel.replace('-', '_')}"
     assert cli("generate", *files, "-I", root, "-o", package) == (0, "", "")
-    tool(tmp_path, "ruff", "check", "--isolated", "--select", "E4,E7,E9,F,I,W,B,UP", package.name)
+    tool(tmp_path, "ruff", "check", "--isolated", "--extend-select", "F,I,W,B,UP", package.name)
     tool(tmp_path, "ruff", "format", "--isolated", "--diff", package.name)
     tool(tmp_path, "mypy", "--strict", package.name)
     monkeypatch.syspath_prepend(tmp_path)

@@ -2,6 +2,7 @@ from __future__ import annotations
 
 import inspect
 import pickle
+import sys
 import typing
 import weakref
 
@@ -82,6 +83,16 @@ def test_other_bad_classes():
         message("t.Bad")(type("Bad", (Message,), {"x": field(1)}))
     with pytest.raises(SchemaError, match="cannot inherit"):
         message("t.Bad")(type("Bad", (Run,), {}))
+    with pytest.raises(SchemaError, match=r"Sub\.x: .* cannot be inherited"):
+        type("Sub", (Run,), {"x": field(50)})
+    with pytest.raises(SchemaError, match=r"Mixin\.x: .* cannot be inherited"):
+        message("t.Bad")(type("Bad", (type("Mixin", (), {"x": field(1)}), Message), {}))
+    with pytest.raises(SchemaError, match="needs the @message"):
+        type("Bare", (Message,), {"x": field(1)})()
+    with pytest.raises(SchemaError, match="overlaps"):
+        declare({"extensions": [range(5, 10), 7]})
+    with pytest.raises(SchemaError, match="leading underscores"):
+        declare(a=("int", field(1)), _a=("int", field(2)))
     with pytest.raises(SchemaError, match="must derive"):
         message("t.Bad")(type("Bad", (), {}))
     with pytest.raises(SchemaError, match="not in an extension range"):
@@ -123,6 +134,13 @@ def test_annotations_that_are_not_postponed():
     assert node(size=0, next=node(), rest=[node()]).to_bytes().hex() == "080012001a00"
 
 
+@pytest.mark.skipif(sys.version_info < (3, 12), reason="the `type` statement is newer")
+def test_type_statements():
+    scope = dict(vars(attrwire))
+    exec("type Size = Int32\n@message('t.A')\nclass A(Message):\n x: list[Size] = field(1)", scope)
+    assert describe(scope["A"]).fields[0].kind.name == "int32"
+
+
 def test_a_message_is_a_slotted_keyword_only_attrs_class():
     assert [a.name for a in attrs.fields(Run)][:3] == ["_unknown", "name", "budget"]
     assert not hasattr(Run(), "__dict__")
@@ -158,6 +176,7 @@ def test_open_and_closed_enums():
         9,
         "Color(9)",
     )
+    assert (str(unnamed), f"{Color.RED}", f"{Color.RED:02d}") == ("9", "1", "01")
     assert len(Color) == len(Color._value2member_map_) == 4
     assert type(pickle.loads(pickle.dumps(unnamed))) is Color
     for cls, number in (Color, 2**31), (Legacy.Level, 6):

@@ -4,9 +4,10 @@ import random
 import zlib
 
 import google_crc32c
+import numpy as np
 import pytest
 
-from attrwire import DecodeError, Limits, TruncatedError
+from attrwire import DecodeError, EncodeError, Limits, TruncatedError
 from attrwire.streams import tfrecord
 from attrwire.streams.crc32c import pure_crc32c
 from samples import Run
@@ -66,6 +67,12 @@ def test_compressed_files_that_are_cut_off_or_corrupt():
         next(reader)
     with pytest.raises(DecodeError, match="compression is corrupt"):
         read(data[:-6] + b"\0" * 6)
+
+
+def test_only_bytes_and_messages_are_records():
+    for wrong in "text", np.str_("text"), np.array(["a"], object):
+        with pytest.raises(EncodeError, match="expected bytes"):
+            tfrecord.frame(wrong)
 
 
 def test_checksums():

@@ -85,6 +85,25 @@ def test_values_that_a_merge_could_not_override():
     assert datasets.effective_options(graph) == expected
 
 
+def test_a_dataset_that_is_both_run_and_derived_from():
+    nodes = [node("a", "OptionsDataset", slack=True), node("b", "OptionsDataset", "a", slack=False)]
+    graph = GraphDef(node=[*nodes, node("use", "MakeIterator", "a")])
+    assert [(p.node, p.effective.slack) for p in datasets.pipelines(graph)] == [
+        ("a", True),
+        ("b", False),
+    ]
+    before = thaw(graph)
+    with pytest.raises(Error, match="cannot set framework_type"):
+        datasets.edit_options(graph, {"framework_type": ["x"]})
+    assert graph == before
+
+
+def test_an_input_that_cannot_be_followed_is_named():
+    graph = GraphDef(node=[node("a", "DatasetFromGraph"), node("b", "TakeDataset", "a")])
+    with pytest.raises(Error, match="options that 'a' brings are unknown"):
+        datasets.effective_options(graph)
+
+
 @pytest.mark.parametrize(
     ("nodes", "cause"),
     [

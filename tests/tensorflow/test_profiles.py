@@ -177,3 +177,8 @@ def test_the_commands(cli, trace):
     assert cli("trace", "info", "-", stdin=trace.to_bytes()).out.endswith(
         "2       1  worker\\x1b[2J\n"
     )
+
+
+def test_a_device_is_labelled_by_its_key():
+    chrome.export(Trace(devices={5: Device(name="gpu")}), out := io.BytesIO())
+    assert {event["pid"] for event in json.loads(out.getvalue())["traceEvents"]} == {5}

@@ -93,6 +93,9 @@ def test_effective_options_of_joined_datasets():
         tf.data.Dataset.zip(a, b),
         b.concatenate(a),
         tf.data.Dataset.sample_from_datasets([a, b]),
+        tf.data.Dataset.from_tensors(a).flat_map(lambda inner: inner),
+        tf.data.Dataset.from_tensor_slices([a, b]).flat_map(lambda inner: inner),
+        b.flat_map(lambda _: a),
     ):
         assert datasets.effective_options(graph_of(dataset)) == options_of(dataset._variant_tensor)
 
@@ -142,6 +145,14 @@ def test_tensors(dtype):
             .tolist()
             == ours.tolist()
         )
+
+
+def test_packed_strings():
+    serialised = tf.io.serialize_tensor(tf.constant(["a", "", "b" * 200])).numpy()
+    assert tensors.to_numpy(TensorProto.from_bytes(serialised)).tolist() == [b"a", b"", b"b" * 200]
+    constant = graph_of(tf.data.Dataset.from_tensor_slices(["a", "bc"])).node[0]
+    assert tensors.to_numpy(constant.attr["value"].tensor).tolist() == [b"a", b"bc"]
+    assert examples.to_dict(examples.from_dict({"x": tf.constant(1)})) == {"x": [1]}
 
 
 def accumulated(path):

@@ -116,3 +116,10 @@ def test_a_log_that_is_still_being_written_hides_nothing(tmp_path):
     assert [next(found)[:2], next(found)[:2]] == [("a", "one"), ("b", "two")]
     with pytest.raises(TruncatedError, match=r"a/events\.out"):
         next(found)
+
+
+def test_linked_runs_are_followed_but_not_in_circles(tmp_path):
+    log(tmp_path / "real", "x")
+    (tmp_path / "linked").symlink_to(tmp_path / "real")
+    (tmp_path / "real/up").symlink_to(tmp_path)
+    assert [point.run for point in events.scalars(tmp_path)] == ["linked", "real"]

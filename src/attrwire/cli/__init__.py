@@ -40,7 +40,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         )
         if argv and argv[0] == name:  # Only the command that runs is imported.
             module = import_module(f".{name}", __name__)
-            command.set_defaults(run=module.run)
+            command.set_defaults(run=module.run, prints_only_differences=False)
             module.configure(command)
     args = parser.parse_args(argv)
     try:
@@ -48,7 +48,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.flush()
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # For the flush at exit.
-        return 0
+        return int(args.prints_only_differences)
     except KeyboardInterrupt:
         return 130
     except (Error, OSError) as error:

@@ -8,8 +8,7 @@ from itertools import islice
 
 from ..base import Message
 from ..errors import Error
-from ..operations.reflect import discard_unknown
-from ..wellknown.catalog import unknown_places
+from ..wellknown.catalog import drop_unknown, unknown_places
 from . import formats, inputs
 from .output import progress
 
@@ -42,7 +41,7 @@ def _messages(args: argparse.Namespace, given: inputs.Inputs, form: str) -> Iter
     try:
         for m in given.read(args.source, ignore_unknown=args.drop_unknown):
             if args.drop_unknown:
-                discard_unknown(m)
+                drop_unknown(m, given.registry, m.__schema__)
             elif form in formats.READABLE and (
                 lost := list(islice(unknown_places(m, given.registry), 5))
             ):

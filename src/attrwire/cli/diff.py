@@ -14,6 +14,7 @@ from .output import printable
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("old", metavar="A", help="a file, or - for standard input")
     parser.add_argument("new", metavar="B", help="a file of the same type, in any format")
+    parser.set_defaults(prints_only_differences=True)
     inputs.configure(parser)
     inputs.add_ignore_unknown(parser)
 

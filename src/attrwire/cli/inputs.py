@@ -102,7 +102,7 @@ class Inputs:
             for number, m in enumerate(
                 formats.read(file, form, self.cls, self.registry, ignore_unknown)
             ):
-                if number == 0 and misfit(m) is None:
+                if number == 0 and misfit(m, expected=bool(self._args.type)) is None:
                     raise Error(
                         f"{wrong_kind(self.cls)}: see its fields with 'attrwire show --raw'"
                     )

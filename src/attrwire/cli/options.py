@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from .. import json
@@ -93,7 +94,9 @@ def _print_tables(found: list[datasets.Pipeline]) -> None:
     for pipeline in found:
         if pipeline.sites or not pipeline.inner:
             sites = tuple((site.node, site.options.to_bytes()) for site in pipeline.sites)
-            copies.setdefault((pipeline.node, pipeline.inner, sites), []).append(pipeline)
+            copies.setdefault(
+                (pipeline.node, pipeline.inner, sites, *pipeline.untraced), []
+            ).append(pipeline)
     for number, (pipeline, *others) in enumerate(copies.values()):
         places = ", ".join(each.function or "the graph" for each in (pipeline, *others))
         note = " (inner: its options do not reach the outer dataset)" * pipeline.inner
@@ -107,7 +110,13 @@ def _print_tables(found: list[datasets.Pipeline]) -> None:
         ]
         if rows:
             print_table(["option", "effective", "set at"], rows)
-        else:
+        if pipeline.untraced:
+            print(
+                printable(
+                    f"More may come from {', '.join(pipeline.untraced)}, which is not traced."
+                )
+            )
+        elif not rows:
             print("No option is set.")
 
 
@@ -115,8 +124,9 @@ def _print_json(found: list[datasets.Pipeline]) -> None:
     def plain(options: Options) -> Any:
         return json.to_dict(options, proto_names=True)
 
-    outer = [pipeline.effective for pipeline in found if not pipeline.inner]
-    agreed = outer and all(options == outer[0] for options in outer)
+    effective = None
+    with suppress(Error):  # Then each pipeline speaks for itself.
+        effective = plain(datasets.agreed_options(found))
     pipelines = [
         pipeline._asdict()
         | {
@@ -125,4 +135,4 @@ def _print_json(found: list[datasets.Pipeline]) -> None:
         }
         for pipeline in found
     ]
-    print_json({"effective": plain(outer[0]) if agreed else None, "pipelines": pipelines})
+    print_json({"effective": effective, "pipelines": pipelines})

@@ -6,7 +6,9 @@ import argparse
 import os
 import sys
 from importlib import import_module
+from importlib.machinery import SourceFileLoader
 from pathlib import Path
+from types import ModuleType
 
 from ..errors import Error
 from ..proto.builtin import declared_in
@@ -30,14 +32,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     members = []
     for name in args.modules:
-        folder, module = (
-            (Path(name).parent, Path(name).stem) if name.endswith(".py") else (Path(), name)
-        )
-        sys.path.insert(0, os.path.abspath(folder))
         try:
-            members += declared_in(import_module(module))
-        except (ImportError, SyntaxError) as error:
-            raise Error(f"cannot import {name}: {error}") from None
+            members += declared_in(_import(name))
+        except Exception as error:  # The module is the user's own code, and may raise anything.
+            raise Error(f"cannot import {name!r}: {error}") from None
     sources = write_protos(members)
     if not sources:
         raise Error(f"{', '.join(args.modules)} declares no message or enum of its own")
@@ -49,3 +47,19 @@ def run(args: argparse.Namespace) -> None:
         print(*sources.values(), end="")
     else:
         write_files(args.output.parent, dict.fromkeys([args.output.name], *sources.values()))
+
+
+def _import(name: str) -> ModuleType:
+    if not name.endswith(".py"):
+        sys.path.insert(0, os.getcwd())
+        return import_module(name)
+    path = Path(name).resolve(strict=True)
+    root = next(folder for folder in path.parents if not (folder / "__init__.py").exists())
+    sys.path.insert(0, str(root))
+    parts = path.relative_to(root).with_suffix("").parts
+    module = import_module(".".join(parts).removesuffix(".__init__"))
+    if getattr(module, "__file__", None) != str(path):  # Another module has its name.
+        module = ModuleType(f"_{len(sys.path)}.{path.stem}")
+        sys.modules[module.__name__] = module
+        SourceFileLoader(module.__name__, str(path)).exec_module(module)
+    return module

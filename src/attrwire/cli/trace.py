@@ -47,7 +47,7 @@ def run(args: argparse.Namespace) -> None:
 
 def _export(args: argparse.Namespace, profile: Profile) -> None:
     target = sys.stdout.buffer if args.output == "-" else args.output
-    count = chrome.write(target, profile.devices.values(), progress(profile.events(), "events"))
+    count = chrome.write(target, profile.devices, progress(profile.events(), "events"))
     if args.output != "-":
         print(f"Wrote {count:,} events.")
 

@@ -28,7 +28,7 @@ from ..wire.packed import decode_varints, narrow, read_narrowed
 from ..wire.tags import LEN, VARINT, close_group, cut_off
 from ..wire.varint import PLACE_3, PLACE_4, encode_varint, read_length, read_long_varint
 from . import collisions, decoding
-from .decoding import ITEM_COST, MAP_ENTRY_COST, Tags, dispatch_key
+from .decoding import ITEM_COST, Tags, dispatch_key
 from .extensions import ExtensionReader
 from .source import Generator, Source
 
@@ -176,7 +176,7 @@ class _Writer:
     def map_entry(self, field: Field, skip: int) -> None:
         """Read the usual entry, a key then a value, in line. Others take the entry's decoder."""
         key, value = field.entry.fields
-        self.spend(MAP_ENTRY_COST + ITEM_COST[key.kind.python] + ITEM_COST[value.kind.python])
+        self.spend(decoding.entry_cost(field))
         self.length(skip)
         self.add("entry = pos", "stop = pos + n")
         key_tag, value_tag = 8 | key.kind.wire_type, 16 | value.kind.wire_type

@@ -22,8 +22,7 @@ from .encoder import encode_cell
 
 ITEM_COST: dict[type, int] = {bool: 8, int: 40, float: 32, str: 64, bytes: 48, object: 0}
 """The memory of one value and the reference to it, payload aside. A message charges for itself."""
-MAP_ENTRY_COST = 56
-_UNNAMED_MEMBER_COST = 400
+UNNAMED_MEMBER_COST = 400
 
 UNPACK = {code: struct.Struct("<" + code).unpack_from for code in "dfiIqQ"}
 
@@ -46,6 +45,11 @@ FAULTS = (DecodeError, IndexError, UnicodeDecodeError, struct.error, _OverrunErr
 
 def overrun() -> NoReturn:
     raise _OverrunError
+
+
+def entry_cost(field: Field) -> int:
+    """The memory of one entry of a map."""
+    return 56 + sum(ITEM_COST[part.kind.python] for part in field.entry.fields)
 
 
 def full_size(schema: Schema) -> int:
@@ -141,7 +145,7 @@ def keep_unknown(m: Any, data: bytes | bytearray) -> None:
 
 def unnamed_member(cls: type[Enum], number: int, pos: int, job: Job) -> Enum:
     """The value of an open enum for a number that has no name."""
-    job.memory -= _UNNAMED_MEMBER_COST
+    job.memory -= UNNAMED_MEMBER_COST
     if job.memory < 0:
         raise DecodeError(TOO_BIG, offset=pos)
     return cls(number)

@@ -45,6 +45,8 @@ class Display:
             if value._unknown:
                 parts.append(("_unknown=", bytes(value._unknown)))
             return f"{type(value).__name__}({self._join(parts, level, None)})"
+        if isinstance(value, int) and value.bit_length() > 1000:
+            return f"<an int of {value.bit_length()} bits>"
         text = repr(value)
         return text if len(text) <= 5 * _MOST_CHARACTERS else text[:_MOST_CHARACTERS] + "..."
 

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import struct
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from ..errors import DecodeError, EncodeError, Error
 from ..schema import values
 from ..schema.model import Cell, Field, Schema
 from .decoder import EXTENSION_READER
+from .encoding import Job
 from .source import Generator, Source
+from .walker import write_watch
 
 
 def _write_constructor(source: Source, schema: Schema) -> None:
@@ -59,14 +63,28 @@ def _write_equality(source: Source, schema: Schema) -> None:
                 source.add(f"x = {x}", f"y = {y}", "if type(x) is not list or type(y) is not list:")
                 source.add(f"    x, y = {listed}(x), {listed}(y)")
                 x, y = "x", "y"
-            test = f"{x} is not {y} and not {x} == {y}" if field.is_message else f"{x} != {y}"
-            if field.kind.python is float:
-                test += f" and not {source.bind(same_value)}({source.field(field)}, {x}, {y})"
-            source.add(f"if {test}:", "    return False")
+            _write_comparison(source, field, x, y)
         if schema.extension_ranges:
             with source.block("if a._extensions or b._extensions"):
                 source.add(f"return {source.bind(_same_extensions)}(a, b)")
         source.add("return a._unknown == b._unknown")
+
+
+def _write_comparison(source: Source, field: Field, x: str, y: str) -> None:
+    """Python's `==` is trusted where it agrees with ours. Sub-messages are never compared twice."""
+    differ = f"{x} is not {y} and not {x} == {y}" if field.is_message else f"{x} != {y}"
+    if field.kind.python is float:  # Zeros may differ in sign.
+        items = {"list": x, "map": f"{x}.values()"}.get(field.shape)
+        zero = f"type({x}) is {field.container} and not all({items})" if items else f"not {x}"
+        differ = f"{x} is not {y} and ({differ} or {zero})"
+    elif field.kind.python is bytes:  # An array compares item by item.
+        source.add(
+            "try:", f"    differ = bool({differ})", "except ValueError:", "    differ = True"
+        )
+        differ = "differ"
+    if field.kind.python in (float, bytes):
+        differ += f" and not {source.bind(same_value)}({source.field(field)}, {x}, {y})"
+    source.add(f"if {differ}:", "    return False")
 
 
 def _same_extensions(a: Any, b: Any) -> bool:
@@ -97,30 +115,46 @@ def _listed(value: Any) -> Any:
 
 
 def comparable(field: Field, value: Any) -> Any:
-    """A float as `==` sees it: rounded to its field's precision, with every NaN alike."""
+    """A float or bytes as `==` sees it. A float is rounded to its field, and every NaN is alike."""
     try:
         value = values.check_scalar(field.kind, value)
     except EncodeError:
         return value
-    return "nan" if value != value else value
+    return repr(value) if not value or value != value else value
+
+
+def same_item(field: Field, a: Any, b: Any) -> bool:
+    """Whether two single values of a field are equal by the rules of `==`."""
+    if field.kind.python in (float, bytes):
+        a, b = comparable(field, a), comparable(field, b)
+    return bool(a == b)
 
 
 def same_value(field: Field, a: Any, b: Any) -> bool:
-    """Whether two values of a field, or two of its items, are equal by the rules of `==`."""
-    a, b = _listed(a), _listed(b)
-    if field.kind.python is not float:
-        return bool(a == b)
-    if isinstance(a, list) and isinstance(b, list):
-        a, b = dict(enumerate(a)), dict(enumerate(b))
+    """The same for all that a field holds."""
+    if (
+        field.shape == "list"
+        and isinstance(a := _listed(a), list)
+        and isinstance(b := _listed(b), list)
+    ):
+        with suppress(struct.error, OverflowError):
+            if field.kind.python is float and _doubles(a) == _doubles(b):
+                return True
+        return len(a) == len(b) and all(map(partial(same_item, field), a, b))
     if isinstance(a, Mapping) and isinstance(b, Mapping):
-        return a.keys() == b.keys() and all(
-            a[key] == b[key] or comparable(field, a[key]) == comparable(field, b[key]) for key in a
-        )
-    return bool(comparable(field, a) == comparable(field, b))
+        return a.keys() == b.keys() and all(same_item(field, a[key], b[key]) for key in a)
+    return same_item(field, a, b)
+
+
+def _doubles(items: list[Any]) -> bytes:
+    return struct.pack(f"{len(items)}d", *items)
 
 
 def copy_expression(source: Source, field: Field, name: str) -> str:
-    """An expression for a copy of the set value `name` that shares nothing mutable with it."""
+    """An expression for a copy of the set value `name` that shares nothing mutable with it.
+
+    It uses the variables `depth` and `job`, as a copier takes them.
+    """
     single = not field.container
     copied = item = name if single else "item"
     if field.is_message or field.kind.python is bytes:  # Bytes may be a bytearray, or a view.
@@ -128,7 +162,7 @@ def copy_expression(source: Source, field: Field, name: str) -> str:
         checked = f"{source.bind(values.check_item)}({source.field(field)}, {item})"
         copied = f"({item} if type({item}) is {expected} else {checked})"
         if field.is_message:
-            copied = source.link(COPIER, field.type.__schema__) + copied
+            copied = f"{source.link(COPIER, field.type.__schema__)}({copied}, depth, job)"
     if single:
         return copied
     checked = f"{source.bind(values.check_value)}({source.field(field)}, {name})"
@@ -141,7 +175,8 @@ def copy_expression(source: Source, field: Field, name: str) -> str:
 
 
 def _write_copier(source: Source, schema: Schema) -> None:
-    with source.block(f"def copy(m, cls={source.bind(schema.cls, 'cls')})"):
+    with source.block(f"def copy(m, depth, job, cls={source.bind(schema.cls, 'cls')})"):
+        write_watch(source, schema, f"(job := job or {source.bind(Job)}())")
         source.add(f"c = {source.bind(object.__new__, 'new')}(cls)")
         for field in schema.fields:
             copied = copy_expression(source, field, "v")
@@ -157,13 +192,15 @@ def _write_copier(source: Source, schema: Schema) -> None:
         source.add("c._unknown = m._unknown and bytes(m._unknown)")
         if schema.extension_ranges:
             copy = source.bind(copy_extension)
-            source.add(f"c._extensions = {{e: {copy}(e, v) for e, v in m._extensions.items()}}")
+            source.add(
+                f"c._extensions = {{e: {copy}(e, v, depth, job) for e, v in m._extensions.items()}}"
+            )
         source.add("return c")
 
 
-def copy_extension(extension: Any, value: Any) -> Any:
+def copy_extension(extension: Any, value: Any, depth: int, job: Job | None) -> Any:
     """A deep copy of an extension's value."""
-    return COPIER(extension.cell)(Cell(value)).value
+    return COPIER(extension.cell)(Cell(value), depth, job).value
 
 
 CONSTRUCTOR = Generator("__init__", _write_constructor)

@@ -11,9 +11,11 @@ import attr
 from ..errors import DecodeError
 from ..limits import NO_STACK, TOO_BIG, TOO_DEEP, Limits
 from ..registry import Registry
-from ..schema.model import Extension, Schema
+from ..schema.model import Extension, Field, Schema
 from ..schema.values import FLOAT32, check_value
 from . import encoding
+from .decoding import UNNAMED_MEMBER_COST
+from .source import Generator, Source
 
 _FLOAT32_MAX = 3.4028234663852886e38
 
@@ -58,13 +60,28 @@ class PrintJob(encoding.Job):
     limits: Limits
     """For decoding the contents of each `Any`."""
 
+    _held: dict[int, int] | None = None
+    """The size of each enclosing `Any`, by level. Each holds its own copy of what is inside it."""
+
     def unpack(self, packed: Any, cls: Any, depth: int) -> Any:
         """Decode the contents of an `Any` that is `depth` levels down, as the next level."""
         if depth + 1 >= encoding.WATCH_FROM and not (depth + 1) % encoding.WATCH_EVERY:
             self.watch(packed, depth + 1)
         data = check_value(packed.__schema__.by_name["value"], packed.value)
-        limits = self.limits._replace(max_depth=self.limits.max_depth - depth - 1)
+        held = {level: size for level, size in (self._held or {}).items() if level < depth}
+        self._held = held = held | {depth: len(data)}
+        memory = self.limits.admit(max(held.values())) - 2 * sum(held.values()) + 3 * len(data)
+        limits = Limits(self.limits.max_depth - depth - 1, self.limits.max_size, memory)
         return cls.from_bytes(data, registry=self.registry, limits=limits)
+
+
+def _write_blank(source: Source, schema: Schema) -> None:
+    with source.block("def blank()"):
+        source.instantiate(schema)
+        source.add("return m")
+
+
+_BLANK = Generator("blank", _write_blank)
 
 
 class Reader:
@@ -96,7 +113,13 @@ class Reader:
         self.memory -= schema.empty_size
         if self.memory < 0:
             raise DecodeError(TOO_BIG)
-        return schema.cls()
+        return _BLANK(schema)()
+
+    def member(self, field: Field, number: int) -> Any:
+        """An enum's value for a number, which is a new object if the number has no name."""
+        if number not in field.type.__schema__.by_number:
+            self.spend(UNNAMED_MEMBER_COST)
+        return field.type(number)
 
     def extension(self, schema: Schema, name: str) -> Extension | None:
         """The registered extension of `schema` with this name, or with this MessageSet type."""

@@ -36,9 +36,7 @@ class Walker(ABC):
     def fields(self, write_extensions: Function) -> None:
         """Visit the fields and extension ranges in number order."""
         schema = self.schema
-        if schema.extension_ranges or any(field.is_message for field in schema.fields):
-            watched = f"depth >= {encoding.WATCH_FROM} and not depth % {encoding.WATCH_EVERY}"
-            self.add("depth += 1", f"if {watched}:", "    job.watch(m, depth)")
+        write_watch(self.source, schema, "job")
         parts = schema.by_number | {span.start: span for span in schema.extension_ranges}
         for _, part in sorted(parts.items()):
             if isinstance(part, range):
@@ -121,6 +119,13 @@ class PrintingWalker(Walker):
         if field.kind.python is int and not field.type:
             test += f" or {name} < {field.kind.range[0]} or {name} > {field.kind.range[-1]}"
         return test
+
+
+def write_watch(source: Source, schema: Schema, job: str) -> None:
+    """Emit the step down to the next level, with its check for a cycle."""
+    if schema.extension_ranges or any(field.is_message for field in schema.fields):
+        watched = f"depth >= {encoding.WATCH_FROM} and not depth % {encoding.WATCH_EVERY}"
+        source.add("depth += 1", f"if {watched}:", f"    {job}.watch(m, depth)")
 
 
 def extensions_in(m: Any, span: range) -> list[Extension]:

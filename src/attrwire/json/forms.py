@@ -1,6 +1,6 @@
-"""The well-known types that JSON does not write as an object of their fields.
+"""What a message looks like in JSON: the names of its fields, or a well-known type's own form.
 
-To be read, each form is first turned into the members that such an object would have had.
+To be read, each such form is first turned into the members that an ordinary object would have had.
 """
 
 from __future__ import annotations
@@ -50,3 +50,12 @@ def has_own_form(schema: Schema) -> bool:
     """Whether `schema` is one of these types, or `Any`."""
     known = catalog.well_known_class(schema)
     return known in TO_MEMBERS or known is wellknown.Any
+
+
+def field_indexes(schema: Schema) -> dict[str, int]:
+    """The index of the field that goes by each name."""
+    json_names = {field.json_name: index for index, field in enumerate(schema.fields)}
+    proto_names = {field.name: index for index, field in enumerate(schema.fields)}
+    # JSON names win, unless some are shared: then only proto names can have been written.
+    unique = len(json_names) == len(proto_names)
+    return proto_names | json_names if unique else json_names | proto_names

@@ -16,10 +16,11 @@ from typing import Any, NoReturn
 from .. import wellknown
 from ..base import M
 from ..codec import collisions
+from ..codec.decoding import ITEM_COST, entry_cost
 from ..codec.readable import Reader, error_at, read_root
 from ..codec.source import Generator, Source
 from ..errors import DecodeError
-from ..limits import DEFAULT_LIMITS, TOO_BIG, TOO_DEEP, Limits
+from ..limits import DEFAULT_LIMITS, NO_LIMITS, TOO_BIG, TOO_DEEP, Limits
 from ..registry import Registry
 from ..schema import kinds
 from ..schema.model import Field, Schema
@@ -27,7 +28,7 @@ from ..schema.names import suggest
 from ..schema.values import FLOAT32, index_step
 from ..wellknown import catalog
 from . import scalars
-from .forms import TO_MEMBERS, has_own_form
+from .forms import TO_MEMBERS, field_indexes, has_own_form
 from .scalars import READERS, Members, Number, members_of, read_string
 
 
@@ -59,7 +60,8 @@ def from_dict(
     and enum value names that the schema lacks.
     """
     reader = _Reader(cls.__schema__, registry, ignore_unknown, limits)
-    reader.memory = limits.admit(0)
+    # The data is already in memory, and takes more than the default limit would count.
+    reader.memory = (NO_LIMITS if limits.max_memory is None else limits).admit(0)
     m: M = read_root(cls, reader.convert, data)
     return m
 
@@ -100,20 +102,24 @@ def _parse_exactly(text: str) -> Any:
 class _Reader(Reader):
     """What the generated functions call for their rare paths."""
 
+    rounded = False
+    """Whether a float may not be the number that was written."""
+
     def parse(self, data: str | bytes) -> Any:
         """Python's numbers are quick, but lose the sign of -0 and the digits of a large float.
 
-        A rounded number is refused, so whatever fails is read again with numbers kept as text.
+        A float is refused for an integer, and whatever fails is read again with numbers as text.
         """
         text = self.admit(data)
         if self.limits.max_memory is not None:  # The default always has room for the parsed text.
             self.spend(_VALUE_COST * sum(map(text.count, ",[{:")))
         memory = self.memory
         if not _NEGATIVE_ZERO.search(text):
+            self.rounded = True
             try:
                 return self.convert(_PLAIN_NUMBERS.decode(text))
             except (ValueError, RecursionError):
-                self.memory = memory
+                self.memory, self.rounded = memory, False
         return self.convert(_parse_exactly(text))
 
     def convert(self, data: Any) -> Any:
@@ -128,7 +134,12 @@ class _Reader(Reader):
             if held is not None:
                 m._extensions[extension] = held
         elif not self.ignore_unknown:
-            raise DecodeError(f"unknown field {name[:200]!r}{suggest(name, _names(schema))}")
+            raise DecodeError(f"unknown field {name[:200]!r}{suggest(name, field_indexes(schema))}")
+
+    def integer(self, kind: kinds.Kind, value: Any) -> Any:
+        if self.rounded and type(value) is float:
+            raise DecodeError("the number may have been rounded")
+        return READERS[kind](value)
 
     def enum(self, field: Field, value: Any) -> Any:
         """An enum's value in any spelling, or `None` for one that is ignored."""
@@ -140,9 +151,9 @@ class _Reader(Reader):
                 return schema.by_name.get(value)
             hint = suggest(value, schema.by_name)
             raise DecodeError(f"{schema.full_name} has no value {value[:200]!r}{hint}")
-        number = READERS[kinds.ENUM](value)
+        number = self.integer(kinds.ENUM, value)
         if not schema.closed or number in schema.by_number:
-            return field.type(number)
+            return self.member(field, number)
         if self.ignore_unknown:
             return None
         raise DecodeError(f"{number} is not a value of the closed enum {schema.full_name}")
@@ -174,15 +185,6 @@ def _takes_null(field: Field) -> bool:
     return name in ("google.protobuf.Value", "google.protobuf.NullValue")
 
 
-def _names(schema: Schema) -> dict[str, int]:
-    """The index of the field that goes by each name."""
-    json_names = {field.json_name: index for index, field in enumerate(schema.fields)}
-    proto_names = {field.name: index for index, field in enumerate(schema.fields)}
-    # JSON names win, unless some are shared: then only proto names can have been written.
-    unique = len(json_names) == len(proto_names)
-    return proto_names | json_names if unique else json_names | proto_names
-
-
 class _Writer:
     """Emits one reader. Each field starts with its JSON value in `v`."""
 
@@ -194,12 +196,15 @@ class _Writer:
     def refuse(self, test: str, reason: str) -> None:
         self.add(f"if {test}:", f"    raise {self.bind(DecodeError)}({reason!r})")
 
+    def spend(self, cost: object) -> None:
+        self.add(f"reader.memory = memory = reader.memory - {cost}")
+        self.refuse("memory < 0", TOO_BIG)
+
     def write(self) -> None:
         known = catalog.well_known_class(self.schema)
         with self.block("def read(reader, data, depth)"):
             self.refuse("depth < 0", TOO_DEEP)
-            self.add(f"reader.memory = memory = reader.memory - {self.schema.empty_size}")
-            self.refuse("memory < 0", TOO_BIG)
+            self.spend(self.schema.empty_size)
             self.source.instantiate(self.schema)
             if known is wellknown.Any:
                 self.add("reader.any(m, data, depth)")
@@ -217,7 +222,7 @@ class _Writer:
         self.add("".join(f"taken_{name} = " for name in self.oneofs) + "seen = 0")
         with self.block(f"for name, v in {pairs}"):
             with self.block(
-                f"if (index := {self.bind(_names(self.schema), 'names')}.get(name)) is None"
+                f"if (index := {self.bind(field_indexes(self.schema), 'names')}.get(name)) is None"
             ):
                 self.add("reader.unusual_field(m, name, v, depth)", "continue")
             with self.block("try"):
@@ -252,6 +257,8 @@ class _Writer:
     def repeated(self, field: Field) -> None:
         self.add(f"given = v if type(v) is list else {self.bind(scalars.items_of)}(v)")
         self.add(f"items = m.{field.slot}")
+        if not field.is_message:
+            self.spend(f"{ITEM_COST[field.kind.python]} * len(given)")
         with self.block("try"), self.block("for v in given"):
             self.value(field, "depth - 1", lambda: self.add("items.append(v)"))
         self.place("len(items)")
@@ -260,6 +267,7 @@ class _Writer:
         key, value = field.entry.fields
         self.add(f"given = {self.bind(members_of)}(v)", f"items = m.{field.slot}", "unchecked = 0")
         self.refuse("depth < 1 and given", TOO_DEEP)
+        self.spend(f"{entry_cost(field)} * len(given)")
         with self.block("try"), self.block("for name, v in given"):
             is_bool = key.kind is kinds.BOOL
             self.add(f"key = {self.bind(scalars.read_bool_key)}(name)" if is_bool else "key = name")
@@ -311,7 +319,10 @@ class _Writer:
                 bytes: "if True",
             }[kind.python]
         with self.block(test):
-            self.add(f"{v} = {self.bind(READERS[kind], f'read_{kind.name}_value')}({v})")
+            if kind.python is int:
+                self.add(f"{v} = reader.integer({self.bind(kind, kind.name.upper())}, {v})")
+            else:
+                self.add(f"{v} = {self.bind(READERS[kind])}({v})")
 
 
 _READER = Generator("read", lambda source, schema: _Writer(source, schema).write())

@@ -28,7 +28,7 @@ from ..schema import kinds
 from ..schema.model import Cell, Field, Schema
 from ..wellknown import catalog
 from . import strings
-from .forms import has_own_form
+from .forms import field_indexes, has_own_form
 
 
 class _Style(NamedTuple):
@@ -128,11 +128,12 @@ class _Writer(PrintingWalker):
         self.defaults = self.own_form or (style.defaults and schema.cls is not Cell)
 
     def write(self) -> None:
-        owners: dict[str, Field] = {}
-        for field in self.schema.fields:
-            if (other := owners.setdefault(self.name(field), field)) is not field:
-                names = f"{other.name} and {field.name} share the JSON name {field.json_name!r}"
-                raise SchemaError(f"{self.schema.full_name}: {names}; use proto_names=True")
+        fields, indexes = self.schema.fields, field_indexes(self.schema)
+        for field in fields:
+            if (other := fields[indexes[name := self.name(field)]]) is not field:
+                remedy = f"use proto_names={not self.style.proto_names}"
+                clash = f"{other.name} and {field.name} share the JSON name {name!r}"
+                raise SchemaError(f"{self.schema.full_name}: {clash}; {remedy}")
         with self.block("def write(m, out, depth, job)"):
             self.fields(_write_extensions)
             if self.schema.cls is not Cell:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from ..base import Message, explain
 from ..codec.display import Display
-from ..codec.methods import align_extensions, same_value
+from ..codec.methods import align_extensions, same_item, same_value
 from ..errors import EncodeError
 from ..schema.model import Field
 from ..schema.values import check_list, index_step
@@ -19,7 +19,7 @@ class Difference(NamedTuple):
     """One place where two messages differ. A side that has nothing there is `None`."""
 
     path: str
-    """From the root, as `get_path` takes it. Unknown fields are at `<unknown>`."""
+    """From the root, as in errors. Unknown fields are at `<unknown>`."""
     old: Any
     new: Any
 
@@ -56,12 +56,14 @@ def _messages(path: str, a: Any, b: Any) -> Iterator[tuple[str, Any, Any]]:
 
 def _values(path: str, field: Field, a: Any, b: Any) -> Iterator[tuple[str, Any, Any]]:
     pairs: Any = [(None, (a, b))]
+    if field.container and not field.is_message and same_value(field, a, b):
+        return
     if field.shape == "list":
         pairs = enumerate(zip_longest(check_list(a), check_list(b)))
     elif field.shape == "map":
         pairs = ((key, (a.get(key), b.get(key))) for key in {**a, **b})
     for place, (old, new) in pairs:
         nested = field.is_message and old is not None and new is not None
-        if nested or not (old == new or same_value(field, old, new)):
+        if nested or not same_item(field, old, new):
             here = path if place is None else path + index_step(place)
             yield from _messages(here, old, new) if nested else [(here, old, new)]

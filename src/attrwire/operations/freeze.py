@@ -52,11 +52,14 @@ def require_mutable(m: Message) -> None:
 
 def freeze(m: M) -> M:
     """An equal copy that is deeply immutable and hashable. Its values are checked as they go in."""
+    if is_frozen(m):
+        return m
+    copy = deep_copy(m)
     try:
-        frozen: M = _freeze(m)
+        _seal(copy)
     except (EncodeError, RecursionError) as fault:
         raise explain(fault, m) from None
-    return frozen
+    return copy
 
 
 def thaw(m: M) -> M:
@@ -64,32 +67,26 @@ def thaw(m: M) -> M:
     return deep_copy(m)
 
 
-def _freeze(m: Any) -> Any:
-    cls = type(m)
-    if cls is not m.__thawed__:
-        return m
-    copy = object.__new__(cls)
-    for field in m.__schema__.fields:
-        value = getattr(m, field.slot)
-        untouched = value is (field.default if field.shape == "implicit" else None)
-        setattr(
-            copy, field.slot, value if untouched and not field.container else _seal(field, value)
-        )
-    copy._unknown = bytes(m._unknown)
-    if m.__schema__.extension_ranges:
-        copy._extensions = FrozenDict({e: _seal(e, value) for e, value in m._extensions.items()})
-    derived = m.__schema__.derived
-    copy.__class__ = derived.get(cls) or derived.setdefault(cls, _frozen_class(cls))
-    return copy
+def _seal(m: Any) -> None:
+    """Freeze, in place, a message that nothing else refers to."""
+    schema, cls = m.__schema__, type(m)
+    for field in schema.fields:
+        if (value := getattr(m, field.slot)) is not None or field.shape != "explicit":
+            setattr(m, field.slot, _sealed(field, value))
+    if schema.extension_ranges:
+        m._extensions = FrozenDict({e: _sealed(e, value) for e, value in m._extensions.items()})
+    m.__class__ = schema.derived.get(cls) or schema.derived.setdefault(cls, _frozen_class(cls))
 
 
-def _seal(field: Field, value: Any) -> Any:
-    value = check_value(field, value)
+def _sealed(field: Field, value: Any) -> Any:
+    if field.is_message:  # The copy has checked these.
+        for item in value.values() if field.key else value if field.shape == "list" else [value]:
+            _seal(item)
     if field.shape == "list":
-        return FrozenList(map(_freeze, value) if field.is_message else value)
+        return FrozenList(check_value(field, value) if value and not field.is_message else value)
     if field.shape == "map":
-        return FrozenDict({k: _freeze(v) for k, v in value.items()} if field.is_message else value)
-    return _freeze(value) if field.is_message else value
+        return FrozenDict(value and check_value(field, value))
+    return value if field.is_message or value is field.default else check_value(field, value)
 
 
 def _frozen_class(cls: Any) -> Any:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from math import copysign
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +15,7 @@ from ..codec.source import Generator, Source
 from ..errors import EncodeError
 from ..limits import DEFAULT_LIMITS, NO_LIMITS, Limits
 from ..registry import Registry
-from ..schema.model import Cell, Extension, Field, Schema
+from ..schema.model import Cell, Extension, Field, Schema, schemas_inside
 from ..schema.values import check_value
 from .freeze import is_frozen, require_mutable
 
@@ -40,11 +41,20 @@ def merge(
         if not isinstance(source, Message):
             _merge_bytes(target, source, registry, limits)
         elif source.__schema__ is schema:
-            _MERGER(schema)(target, source)
+            # One may lie inside the other, and must not change while it is read.
+            _MERGER(schema)(target, deep_copy(source) if _may_hold_itself(schema) else source)
         else:
             raise TypeError(f"cannot merge a {source.__schema__.full_name} into {schema.full_name}")
     except (EncodeError, RecursionError) as fault:
         raise explain(fault, source if isinstance(source, Message) else target) from None
+
+
+def _may_hold_itself(schema: Schema) -> bool:
+    if (known := schema.derived.get(_may_hold_itself)) is None:
+        inside = schemas_inside(schema)
+        known = schema in inside or any(each.extension_ranges for each in (schema, *inside))
+        schema.derived[_may_hold_itself] = known
+    return bool(known)
 
 
 def _merge_bytes(
@@ -52,22 +62,24 @@ def _merge_bytes(
 ) -> None:
     # Bytes can say more than a message can (a zero that overwrites), so they are decoded into the
     # target itself, once a trial has shown that they are sound and which parts they touch.
-    trial = target.__schema__.cls.from_bytes(source, registry=registry, limits=limits)
+    # Extensions that the target has decoded are decoded from the bytes too, so that order holds.
+    while True:
+        trial = target.__schema__.cls.from_bytes(source, registry=registry, limits=limits)
+        held = {e for part in _open_up(target, trial) for e in part._extensions}
+        if not (missing := [e for e in held if registry is None or e.full_name not in registry]):
+            break
+        registry = Registry(Registry(*missing), *filter(None, [registry]))
     data = source if type(source) is bytes else memoryview(source).tobytes()
-    extended: list[Any] = []
-    _open_up(target, trial, extended)
     job = decoding.Job()
     job.memory, job.registry = NO_LIMITS.admit(0), registry
     DECODER(target.__schema__)(data, 0, len(data), limits.max_depth, job, target)
-    for m in extended:
-        _absorb(m, m._extensions)
 
 
-def _open_up(target: Any, trial: Any, extended: list[Any]) -> None:
-    """Make the parts of `target` that are set in `trial` fit for a decoder to add to."""
+def _open_up(target: Any, trial: Any) -> Iterator[Any]:
+    """Ready each part of `target` that `trial` sets for a decoder. Yield the extendable ones."""
     if target.__schema__.extension_ranges:
-        _absorb(target, trial._extensions)
-        extended.append(target)
+        _absorb(target, trial)
+        yield target
     for field, incoming in held_fields(trial):
         extension = isinstance(field, Extension)
         value = target._extensions.get(field) if extension else getattr(target, field.slot)
@@ -75,7 +87,7 @@ def _open_up(target: Any, trial: Any, extended: list[Any]) -> None:
             value = writable(field, value)
             put(target, field, value)
             if not field.container:
-                _open_up(value, incoming, extended)
+                yield from _open_up(value, incoming)
 
 
 def put(m: Any, field: Field, value: Any) -> None:
@@ -94,21 +106,24 @@ def writable(field: Field, value: Any) -> Any:
     return deep_copy(value) if not field.container and is_frozen(value) else value
 
 
-def _absorb(m: Any, extensions: dict[Extension, Any]) -> None:
-    for extension in list(extensions) if m._unknown else ():
+def _absorb(m: Any, other: Any) -> None:
+    """Have `m` decode, from its unknown fields, each extension that only `other` holds."""
+    for extension in other._extensions.keys() - m._extensions.keys() if m._unknown else ():
         EXTENSION_READER.absorb(m, extension)
 
 
 def _merge_extensions(target: Any, source: Any) -> None:
-    _absorb(target, source._extensions)
-    for extension, value in list(source._extensions.items()):
+    """`source` is a copy, since a message with extensions may hold itself."""
+    _absorb(target, source)
+    _absorb(source, target)
+    for extension, value in source._extensions.items():
         cell = Cell(target._extensions.get(extension, extension.unset()))
         _MERGER(extension.cell)(cell, Cell(value))
         target._extensions[extension] = cell.value
 
 
 def _write_merger(source: Source, schema: Schema) -> None:
-    with source.block("def merge(target, source)"):
+    with source.block("def merge(target, source, depth=0, job=None)"):
         for field in schema.fields:
             source.add(f"v = source.{field.slot}")
             if field.container:
@@ -125,8 +140,6 @@ def _write_merger(source: Source, schema: Schema) -> None:
             source.add(f"{source.bind(_merge_extensions)}(target, source)")
         with source.block("if source._unknown"):
             source.add(f"{source.bind(decoding.keep_unknown)}(target, bytes(source._unknown))")
-            if schema.extension_ranges:
-                source.add(f"{source.bind(_absorb)}(target, target._extensions)")
 
 
 def _load_writable(source: Source, field: Field, expected: str) -> None:

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+from collections import ChainMap
 from itertools import groupby
 
 from ..schema.names import unused
 from .layout import WIDTH, call, import_order, natural_order
+
+Scope = ChainMap[str, None]
+"""The names that hide others where some code stands."""
 
 _ATTRWIRE_NAMES = {
     "Message",
@@ -35,7 +39,7 @@ class Imports:
         self._modules: dict[str, str] = {}
         self._names: dict[tuple[str, str], str] = {}
 
-    def fixed(self, module: str, name: str, scope: set[str]) -> str:
+    def fixed(self, module: str, name: str, scope: Scope) -> str:
         """Refer to a built-in or one of attrwire's names: through its module, if it is hidden."""
         if name in scope or name in self._top_level:
             if module not in self._modules:
@@ -45,7 +49,7 @@ class Imports:
             self._names[self._spell(module.split(".")), name] = name
         return name
 
-    def type(self, module: list[str], name: str, scope: set[str]) -> str:
+    def type(self, module: list[str], name: str, scope: Scope) -> str:
         """Refer to a top-level class of any module."""
         if module == self.here:
             return self.aliases.setdefault(name, f"_{name}") if name in scope else name

@@ -41,20 +41,14 @@ def call(
     if len(line) <= WIDTH:
         return [line]
     if len(indent + head) > WIDTH and tail == ")" and " = " in head:  # No break would help.
-        return [_excuse_length(line + "  # fmt: skip")]
+        return [line + "  # fmt: skip"]
     lines = [indent + head]
     for argument in arguments:
         if isinstance(argument, str):
             lines.append(f"{indent}{INDENT}{argument},")
         else:
             lines += call(indent + INDENT, argument[0], argument[1:-1], argument[-1] + ",")
-    return [*map(_excuse_length, lines), indent + tail]
-
-
-def _excuse_length(line: str) -> str:
-    """Long names cannot be broken. Past any usual limit, tell the linter so."""
-    too_long = len(line) > 100 and " " in line.strip()
-    return line + "  # noqa: E501" if too_long and not line.endswith("E501") else line
+    return [*lines, indent + tail]
 
 
 def docstring(indent: str, comment: str) -> list[str]:

@@ -57,7 +57,7 @@ class Linker:
     def _link(self, user: Symbol, attribute: str, part: str, *roles: Role) -> Symbol:
         name = getattr(user.proto, attribute) or ""
         scope = user.name.rpartition(".")[0]
-        found = self.pool.find(name, scope, user.file.visible)
+        found = self.pool.find(name, scope, user.file.visible, types=attribute == "type_name")
         if found is None:
             raise user.error(self.pool.not_found(name, scope, *roles), part)
         if found.role not in roles:

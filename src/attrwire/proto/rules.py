@@ -16,7 +16,7 @@ from ..schema.names import json_name_of
 from ..wire.tags import MAX_FIELD_NUMBER
 from .declarations import REPEATED, REQUIRED, has_implicit_presence, is_closed, is_required
 from .defaults import default_value, kind_of
-from .descriptor import FeatureSet
+from .descriptor import Edition, FeatureSet
 from .naming import entry_name
 from .symbols import File, Pool, Symbol
 
@@ -30,6 +30,8 @@ _FEATURE_TARGETS = {
     "default_symbol_visibility": (),
 }
 """Where a feature may be set, besides on a file."""
+_FOR_EXTENSIONS = "in an extension range"
+_GONE_IN_2024 = ("ctype", "java_multiple_files")
 _NEW_IN_2024 = ("enforce_naming_style", "default_symbol_visibility")
 _TITLE_CASE = "TitleCase", r"[A-Z][A-Za-z0-9]*"
 _LOWER_CASE = "lower_snake_case", r"[a-z][a-z0-9]*(_[a-z][a-z0-9]*)*"
@@ -43,7 +45,12 @@ _STYLES = {
 def check_file(pool: Pool, file: File) -> None:
     """Raise `SchemaError` at the first rule that a file breaks."""
     extended: dict[tuple[str, int], Symbol] = {}
+    spans: dict[Symbol, _Spans] = {}
     for symbol in file.root, *file.symbols:
+        for name in _GONE_IN_2024 if (file.proto.edition or 0) >= Edition.EDITION_2024 else ():
+            _refuse(
+                symbol, "name", (symbol.option(name) is not None, f"{name} is not in this edition")
+            )
         if symbol.option("features") is not None:
             _check_features(symbol)
         if symbol.features["enforce_naming_style"] is FeatureSet.EnforceNamingStyle.STYLE2024:
@@ -55,7 +62,7 @@ def check_file(pool: Pool, file: File) -> None:
         elif symbol.role in ("field", "extension"):
             _check_field(pool, symbol)
         if symbol.role == "extension":
-            _check_extension(pool, symbol)
+            _check_extension(pool, symbol, spans)
             _claim(extended, (symbol.proto.extendee, symbol.proto.number), symbol, "the number")
 
 
@@ -82,7 +89,7 @@ def _check_features(symbol: Symbol) -> None:
     for feature, value in set_fields(symbol.option("features")):
         targets = _FEATURE_TARGETS.get(feature.name, (symbol.role,))
         too_new = feature.name not in symbol.features or (
-            feature.name in _NEW_IN_2024 and edition is not None and edition.name == "EDITION_2023"
+            feature.name in _NEW_IN_2024 and edition is Edition.EDITION_2023
         )
         whole_file = symbol.role == "package"
         _refuse(
@@ -132,13 +139,23 @@ class _Spans:
         if len(self._names) < len(owner.proto.reserved_name):
             raise owner.error("a name is reserved twice")
 
-    def check(self, member: Symbol) -> None:
-        number = member.proto.number or 0
+    def claim(self, number: int) -> str | None:
+        """What the range that holds a number is for."""
         index = bisect_right(self._spans, number, key=lambda entry: entry[0]) - 1
-        if index >= 0 and number < self._spans[index][1]:
-            raise member.error(f"the number {number} is {self._spans[index][2]}", "number")
+        return self._spans[index][2] if index >= 0 and number < self._spans[index][1] else None
+
+    def check(self, member: Symbol) -> None:
+        if claim := self.claim(number := member.proto.number or 0):
+            raise member.error(f"the number {number} is {claim}", "number")
         if member.proto.name in self._names:
             raise member.error(f"the name {member.proto.name} is reserved")
+
+
+def _message_spans(message: Symbol) -> _Spans:
+    ranges = [(span, "reserved") for span in message.proto.reserved_range]
+    ranges += [(span, _FOR_EXTENSIONS) for span in message.proto.extension_range]
+    stop = 2**31 if message.option("message_set_wire_format") else MAX_FIELD_NUMBER + 1
+    return _Spans(message, ranges, range(1, stop))
 
 
 def _check_message(message: Symbol) -> None:
@@ -150,9 +167,7 @@ def _check_message(message: Symbol) -> None:
         (proto3 and (proto.extension_range or is_set), "proto3 has no extension ranges"),
         (is_set and proto.field, "a MessageSet can have only extensions"),
     )
-    ranges = [(span, "reserved") for span in proto.reserved_range]
-    ranges += [(span, "in an extension range") for span in proto.extension_range]
-    spans = _Spans(message, ranges, range(1, 2**31 if is_set else MAX_FIELD_NUMBER + 1))
+    spans = _message_spans(message)
     fields = message.declared("field")
     numbers: dict[int, Symbol] = {}
     for field in fields:
@@ -217,7 +232,7 @@ def _check_field(pool: Pool, field: Symbol) -> None:
     if target is not None:
         _check_target(field, target)
     if proto.default_value is not None:
-        _check_default(field, target)
+        _check_default(pool, field, target)
     if proto.options is not None:
         _check_field_options(field, target)
 
@@ -244,7 +259,7 @@ def _check_target(field: Symbol, target: Symbol) -> None:
         )
 
 
-def _check_default(field: Symbol, target: Symbol | None) -> None:
+def _check_default(pool: Pool, field: Symbol, target: Symbol | None) -> None:
     proto, kind = field.proto, kind_of(field.proto.type)
     _refuse(
         field,
@@ -256,10 +271,12 @@ def _check_default(field: Symbol, target: Symbol | None) -> None:
         ),
         (has_implicit_presence(field), "a field with implicit presence cannot have a default"),
     )
-    if target is not None and all(
-        value.name != proto.default_value for value in target.proto.value
-    ):
-        raise field.error(f"{target.name} has no value {proto.default_value!r}", "default_value")
+    if target is not None:
+        value = pool.symbols.get(target.name.removesuffix(target.proto.name) + proto.default_value)
+        if value is None or value.parent is not target:
+            raise field.error(
+                f"{target.name} has no value {proto.default_value!r}", "default_value"
+            )
     try:
         default_value(kind, proto.default_value)
     except SchemaError as error:
@@ -314,11 +331,11 @@ def _check_field_options(field: Symbol, target: Symbol | None) -> None:
     )
 
 
-def _check_extension(pool: Pool, extension: Symbol) -> None:
+def _check_extension(pool: Pool, extension: Symbol, spans: dict[Symbol, _Spans]) -> None:
     proto, extendee = extension.proto, pool.symbols[extension.proto.extendee[1:]]
-    inside = any(
-        (r.start or 0) <= proto.number < (r.end or 0) for r in extendee.proto.extension_range
-    )
+    if extendee not in spans:
+        spans[extendee] = _message_spans(extendee)
+    inside = spans[extendee].claim(proto.number) == _FOR_EXTENSIONS
     _refuse(
         extension,
         "number",

@@ -57,7 +57,7 @@ class Scope:
         except (NameError, AttributeError, TypeError, SyntaxError) as error:
             vars(self).pop("_names", None)  # The name may be defined by the next attempt.
             raise SchemaError(f"cannot resolve the annotation: {error}") from error
-        return annotation
+        return getattr(annotation, "__value__", annotation)  # What a `type` statement names.
 
     def _evaluate_once(self, annotation: Any) -> Any:
         if hasattr(annotation, "evaluate"):  # Python 3.14 keeps parts of it as objects.
@@ -80,7 +80,9 @@ def _types_in(space: Mapping[str, Any]) -> list[tuple[str, Any]]:
     return [
         (name, value)
         for name, value in space.items()
-        if isinstance(value, (type, ModuleType)) or typing.get_origin(value)
+        if isinstance(value, (type, ModuleType))
+        or typing.get_origin(value)
+        or type(value).__name__ == "TypeAliasType"
     ]
 
 

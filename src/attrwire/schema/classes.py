@@ -22,6 +22,7 @@ RESERVED_ATTRIBUTES = frozenset({"self", "to_bytes", "from_bytes", "_unknown", "
 """Names that a field's attribute cannot have, besides keywords and those that start with `__`."""
 
 
+_DECLARED = type(attr.field())
 _C = TypeVar("_C", bound=type)
 
 
@@ -47,19 +48,10 @@ def build_class(body: type, full_name: str, frame: FrameType, **options: Any) ->
     if hasattr(body, "__schema__"):
         raise SchemaError(f"{body.__qualname__}: a message cannot inherit from another message")
 
-    def adjust(_: type, attributes: list[Any]) -> list[Any]:
-        for attribute in attributes:
-            if not (attribute.inherited and attribute.name == "_unknown"):
-                _check_attribute(body, attribute)
-        unknown, *own = attributes
-        if options["extension_ranges"]:
-            name = "_extensions"
-            empty: Any = attr.Factory(dict)
-            own.append(unknown.evolve(name=name, alias=name, default=empty, inherited=False))
-        return [unknown, *own]
+    refuse_stray_fields(*body.__mro__[1:])
 
     try:
-        cls: Any = slotted(body, adjust)
+        cls: Any = slotted(body, partial(_adjust, bool(options["extension_ranges"])))
     except attr.exceptions.UnannotatedAttributeError as error:
         raise SchemaError(
             f"{body.__qualname__}: every field needs an annotation. {error}"
@@ -76,6 +68,30 @@ def build_class(body: type, full_name: str, frame: FrameType, **options: Any) ->
         if isinstance(nested, type) and issubclass(nested, Enum):
             _adopt(nested, cls)
     return cls
+
+
+def _adjust(extendable: bool, body: type, attributes: list[Any]) -> list[Any]:
+    """Check the attributes that attrs has found, and add one for extensions."""
+    for attribute in attributes:
+        if not (attribute.inherited and attribute.name == "_unknown"):
+            _check_attribute(body, attribute)
+    unknown, *own = attributes
+    if len({attribute.name.lstrip("_") for attribute in own}) < len(own):
+        raise SchemaError(f"{body.__qualname__}: two attributes differ only in leading underscores")
+    if extendable:
+        name = "_extensions"
+        empty: Any = attr.Factory(dict)
+        own.append(unknown.evolve(name=name, alias=name, default=empty, inherited=False))
+    return [unknown, *own]
+
+
+def refuse_stray_fields(*classes: type) -> None:
+    """Refuse a `field` in a class that `@message` will not see, whose value would be lost."""
+    for cls in classes:
+        for name, value in vars(cls).items():
+            if type(value) is _DECLARED:
+                reason = "a field must be in the body of a message, and cannot be inherited"
+                raise SchemaError(f"{cls.__qualname__}.{name}: {reason}")
 
 
 def _adopt(nested: type[Enum], cls: Any) -> None:
@@ -135,7 +151,7 @@ def _resolve(
             raise SchemaError(f"{cls.__qualname__}.{attribute.name}: {error}") from error.__cause__
 
 
-def _hook_oneofs(cls: type, declared: list[Any]) -> dict[str, str]:
+def _hook_oneofs(cls: Any, declared: list[Any]) -> dict[str, str]:
     """Put a property in front of each oneof member that has siblings, and return the real slots.
 
     A slot's descriptor works under any name, so generated code keeps its plain loads and stores.
@@ -151,6 +167,8 @@ def _hook_oneofs(cls: type, declared: list[Any]) -> dict[str, str]:
             for name, slot in members.items():
                 setattr(cls, slot, vars(cls)[name])
                 setattr(cls, name, property(attrgetter(slot), _member_setter(slot, members)))
+    # For tools that copy a class by value, such as cloudpickle, and leave out the slots.
+    cls.__slots__ = tuple(slots.get(name, name) for name in cls.__slots__)
     return slots
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterable
 from functools import partial
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import attr
@@ -137,7 +138,11 @@ def as_ranges(numbers: Iterable[int | range], where: str) -> tuple[range, ...]:
     for span in spans:
         if not isinstance(span, range) or span.step != 1 or not 0 < span.start < span.stop:
             raise SchemaError(f"{where}: {span!r} is not a range of field numbers")
-    return tuple(sorted(spans, key=lambda span: span.start))
+    spans.sort(key=lambda span: span.start)
+    for before, after in pairwise(spans):
+        if after.start < before.stop:
+            raise SchemaError(f"{where}: {before!r} overlaps {after!r}")
+    return tuple(spans)
 
 
 def complete(made: Field, declaration: Declaration, declared: FieldType) -> Field:

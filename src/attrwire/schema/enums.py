@@ -82,6 +82,9 @@ class Enum(enum.IntEnum):
         cls = type(self).__name__
         return f"{cls}.{self._name_}" if self._name_ else f"{cls}({int(self)})"
 
+    # As from Python 3.11 on.
+    __str__, __format__ = int.__repr__, int.__format__  # type: ignore[assignment]
+
     def __reduce_ex__(self, protocol: object) -> tuple[Any, ...]:
         return type(self), (int(self),)
 

@@ -205,5 +205,21 @@ class Schema:
         containers = (field.unset() for field in self.fields if field.container)
         return allocated + sum(map(sys.getsizeof, containers)) + 64 * bool(self.extension_ranges)
 
+    def __getstate__(self) -> dict[str, Any]:
+        """For cloudpickle, which sends a class from a script or a notebook by value."""
+        return vars(self) | {"fields": self.fields, "derived": {}, "_resolve": None}
+
     def __repr__(self) -> str:
         return f"<message schema {self.full_name}>"
+
+
+def schemas_inside(root: Schema) -> list[Schema]:
+    """Those of every message that a message can hold in its fields, at any depth."""
+    found: dict[Schema, None] = {}
+    pending = [root]
+    while pending:
+        for field in pending.pop().fields:
+            if field.is_message and field.type.__schema__ not in found:
+                found[field.type.__schema__] = None
+                pending.append(field.type.__schema__)
+    return list(found)

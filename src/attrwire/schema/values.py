@@ -45,12 +45,18 @@ def check_scalar(kind: Kind, value: Any) -> Any:
     return value
 
 
+def plain_scalar(value: Any) -> Any:
+    """Python's own value for a NumPy scalar. Anything else is left as it is."""
+    is_numpy = getattr(value, "shape", None) == () and hasattr(value, "item")
+    return value.item() if is_numpy else value
+
+
 def _convert(kind: Kind, value: Any) -> Any:
     if kind.python is bytes:
         return _to_bytes(value)
     if kind.python is str and isinstance(value, str):
         return str.__str__(value)
-    plain = value.item() if getattr(value, "shape", None) == () else value  # A NumPy scalar.
+    plain = plain_scalar(value)
     if isinstance(plain, bool):
         if kind.python is bool:
             return plain

@@ -78,7 +78,7 @@ class Framer(Generic[M]):
 
     def feed(self, data: Buffer) -> Iterator[M]:
         """Add bytes, and iterate over the messages now complete. Any not taken come next time."""
-        self._buffer += memoryview(data)
+        self._buffer += memoryview(data).tobytes()
         return self._drain()
 
     def _drain(self) -> Iterator[M]:

@@ -78,8 +78,10 @@ def writing(target: StrPath | Writable) -> Iterator[Any]:
         yield target
         return
     mode = os.stat(target).st_mode if os.path.exists(target) else None
-    if mode is not None and not stat.S_ISREG(mode):  # A pipe or a device cannot be replaced.
-        with open(target, "wb") as file:
+    # A pipe, a device or a name for an open descriptor cannot be replaced.
+    is_descriptor = os.path.abspath(target).startswith(("/dev/std", "/dev/fd/", "/proc/self/fd/"))
+    if mode is not None and (is_descriptor or not stat.S_ISREG(mode)):
+        with open(target, "ab") as file:
             yield file
         return
     if mode is not None and not os.access(target, os.W_OK):

@@ -12,6 +12,8 @@ from typing import TYPE_CHECKING, Any, overload
 from ..base import M, Message
 from ..limits import DEFAULT_LIMITS, Limits
 from ..registry import Registry
+from ..schema.kinds import BYTES
+from ..schema.values import check_scalar
 from .compression import Compression, Inflater, compressing, compression_of
 from .crc32c import masked_crc32c
 from .files import Readable, StrPath, Writable, read_up_to, reading, write_each, writing
@@ -113,7 +115,7 @@ def _inflate(
 
 def frame(record: Message | Buffer) -> bytes:
     """One record, with its length and checksums."""
-    data = record.to_bytes() if isinstance(record, Message) else memoryview(record).tobytes()
+    data = record.to_bytes() if isinstance(record, Message) else check_scalar(BYTES, record)
     header = _HEADER.pack(len(data), masked_crc32c(len(data).to_bytes(8, "little")))
     return b"".join((header, data, masked_crc32c(data).to_bytes(4, "little")))
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from json.encoder import encode_basestring_ascii as quote
 
@@ -20,16 +20,18 @@ _OPENING = '{"displayTimeUnit":"ns","metadata":{"highres-ticks":true},"traceEven
 def export(source: StrPath | bytes | XSpace | Trace, target: StrPath | Writable) -> int:
     """Export an `XSpace` or a `Trace`, and return the number of events. `.gz` is compressed."""
     profile = Profile(source)
-    return write(target, profile.devices.values(), profile.events())
+    return write(target, profile.devices, profile.events())
 
 
 def write(
-    target: StrPath | Writable, devices: Iterable[Device], events: Iterable[TraceEvent]
+    target: StrPath | Writable, devices: Mapping[int, Device], events: Iterable[TraceEvent]
 ) -> int:
     """Write devices and any number of events, in constant memory. Return the number of events."""
     zipped = isinstance(target, (str, os.PathLike)) and os.fspath(target).lower().endswith(".gz")
     labels = [
-        json.dumps(label, separators=(",", ":")) for device in devices for label in _labels(device)
+        json.dumps(label, separators=(",", ":"))
+        for pair in devices.items()
+        for label in _labels(*pair)
     ]
     lines, count = map(_event, events), 0
     with writing(target) as raw, compressing(raw, "gzip" if zipped else "none") as file:
@@ -42,15 +44,13 @@ def write(
     return count
 
 
-def _labels(device: Device) -> Iterator[dict[str, object]]:
+def _labels(device_id: int, device: Device) -> Iterator[dict[str, object]]:
     """The metadata events that name and order a device and its resources."""
-    rows: list[tuple[str, dict[str, int], str, int]] = [
-        ("process", {}, device.name, device.device_id)
-    ]
+    rows: list[tuple[str, dict[str, int], str, int]] = [("process", {}, device.name, device_id)]
     for key, resource in sorted(device.resources.items()):
         rows.append(("thread", {"tid": key}, resource.name, resource.sort_index or key))
     for kind, thread, name, index in rows:
-        head = {"ph": "M", "pid": device.device_id, **thread}
+        head = {"ph": "M", "pid": device_id, **thread}
         if name:
             yield head | {"name": f"{kind}_name", "args": {"name": name}}
         yield head | {"name": f"{kind}_sort_index", "args": {"sort_index": index}}

@@ -18,7 +18,7 @@ from ..schema.names import unused
 from ..streams.files import StrPath
 from .data import Options
 from .files import TEXT_SUFFIXES, model_file, read_one_of, write_message
-from .graphs import Body, Graph, Place
+from .graphs import Body, Graph, Output, Place
 from .protos.attr_value import AttrValue
 from .protos.graph import GraphDef
 from .protos.node_def import NodeDef
@@ -46,15 +46,17 @@ class Site(NamedTuple):
 
 
 class Pipeline(NamedTuple):
-    """A dataset that no other dataset reads."""
+    """A dataset that is put to some use other than making another dataset from it."""
 
     function: str | None
     node: str
     inner: bool
-    """Whether it is made inside a function such as `interleave`'s, where its options stay."""
+    """Whether it only serves another, as in a function given to `interleave`. Its options stay."""
     sites: list[Site]
     """Where its options are set, in the order in which they are merged."""
     effective: Options
+    untraced: list[str]
+    """Inputs that could not be followed, such as a `tf.cond`. They may bring more options."""
 
 
 def read(path: StrPath) -> Model:
@@ -66,19 +68,32 @@ def read(path: StrPath) -> Model:
 def pipelines(model: Model | StrPath) -> list[Pipeline]:
     """Every pipeline in a model or a file. A SavedModel holds each of its own in several copies."""
     found = []
-    for output, inner, places in _outputs(model if isinstance(model, Model) else read(model)):
-        sites = [Site(place.body.name, place.node.name, _options(place.node)) for place in places]
+    for output in _outputs(model if isinstance(model, Model) else read(model)):
+        body, node, _ = output.place
+        sites = [Site(p.body.name, p.node.name, _options(p.node)) for p in _sites(output)]
         effective = _merged(site.options for site in sites)
-        found.append(Pipeline(output.body.name, output.node.name, inner, sites, effective))
+        found.append(
+            Pipeline(body.name, node.name, output.inner, sites, effective, output.untraced)
+        )
     return found
 
 
 def effective_options(model: Model | StrPath) -> Options:
     """The options that TensorFlow would run the model's dataset with."""
-    first, *others = [p for p in pipelines(model) if not p.inner] or _no_dataset()
-    if any(other.effective != first.effective for other in others):
-        raise Error("there are several datasets with different options: use pipelines()")
-    return first.effective
+    return agreed_options(pipelines(model))
+
+
+def agreed_options(found: list[Pipeline]) -> Options:
+    """The effective options of the outer pipelines. It is an error if there is no one answer."""
+    outer = [pipeline for pipeline in found if not pipeline.inner] or _no_dataset()
+    for pipeline in outer:
+        if pipeline.untraced:
+            raise Error(
+                f"the options that {pipeline.untraced[0]!r} brings are unknown: use pipelines()"
+            )
+        if pipeline.effective != outer[0].effective:
+            raise Error("there are several datasets with different options: use pipelines()")
+    return outer[0].effective
 
 
 def edit_options(
@@ -90,25 +105,29 @@ def edit_options(
     """
     require_mutable(model)
     values, cleared = dict(set or {}), [clear] if isinstance(clear, str) else list(clear)
-    _edit([Options()], values, cleared)  # Checks the paths and the values.
-    outer = [
-        (output, places) for output, inner, places in _outputs(model) if not inner
-    ] or _no_dataset()
-    # All that can fail comes before the first change.
-    additions = [
-        (output, _options_node(output)) for output, places in outer if values and not places
-    ]
-    edited = {
-        id(place.node): (place.node, _options(place.node))
-        for _, places in outer
-        for place in places
-    }
-    for output, node in additions:
-        _insert_after(output, node)
-        edited[id(node)] = node, Options()
-    chains = [[place.node for place in places] for _, places in outer if places]
-    for nodes in chains + [[node] for _, node in additions]:
+    _edit([wanted := Options()], values, cleared)  # This checks the paths and the values.
+    additions: list[tuple[Place, NodeDef]] = []
+    chains: list[list[NodeDef]] = []
+    for output in [output for output in _outputs(model) if not output.inner] or _no_dataset():
+        nodes = [place.node for place in _sites(output)]
+        # What is not traced could override an earlier node, but not a new last one.
+        if values and (not nodes or (output.untraced and nodes[-1] is not output.place.node)):
+            nodes.append(_options_node(output.place))
+            additions.append((output.place, nodes[-1]))
+        chains += [nodes] if nodes else []
+    edited = {id(node): (node, _options(node)) for nodes in chains for node in nodes}
+    for nodes in chains:
         _edit([edited[id(node)][1] for node in nodes], values, cleared)
+    for nodes in chains:
+        effective = _merged(edited[id(node)][1] for node in nodes)
+        for path in values:
+            if get_path(effective, path) != get_path(wanted, path):
+                raise Error(
+                    f"cannot set {path}: {nodes[-1].name!r} is merged in more than one place"
+                )
+    # All that can fail has now been tried.
+    for place, node in additions:
+        _insert_after(place, node)
     for node, options in edited.values():
         if options != _options(node):
             node.attr[_ATTRIBUTE] = AttrValue(s=options.to_bytes())
@@ -130,15 +149,16 @@ def _edit(chain: list[Options], values: dict[str, Any], cleared: list[str]) -> N
 def save(model: Model, target: StrPath, *, like: StrPath | None = None) -> None:
     """Write a model to a file, atomically.
 
-    If `like` is the folder of a SavedModel and `target` has no suffix, it becomes a copy of that
-    folder, variables and assets included.
+    If `like` is the path of a SavedModel and `target` names a folder, that becomes a copy of the
+    model's folder, variables and assets included.
     """
+    if like is not None and os.fspath(target).endswith(os.sep) and not os.path.isdir(target):
+        if not model_file(like).name.startswith("saved_model."):
+            raise Error(f"{target} is not a folder")
+        like = model_file(like).parent
     target = Path(target)
-    if (
-        like is None
-        or not os.path.isdir(like)
-        or target.suffix.lower() in (".pb", ".binpb", *TEXT_SUFFIXES)
-    ):
+    is_file = target.suffix.lower() in (".pb", ".binpb", ".json", *TEXT_SUFFIXES)
+    if like is None or is_file or not os.path.isdir(like):
         write_message(model, model_file(target))
     elif target.exists() and target.samefile(like):
         write_message(model, model_file(like))
@@ -162,18 +182,13 @@ def _no_dataset() -> Any:
     raise Error("there is no tf.data pipeline in this graph")
 
 
-def _outputs(model: Model) -> list[tuple[Place, bool, list[Place]]]:
-    """Each pipeline's last node, whether it is inner, and its options nodes."""
-    protos = (
-        [model] if isinstance(model, GraphDef) else [meta.graph_def for meta in model.meta_graphs]
-    )
-    outputs = []
-    for graph in (Graph(proto) for proto in protos if proto is not None):
-        inner = graph.inner_functions()
-        for place in graph.outputs():
-            sites = [p for p in graph.upstream(place) if p.node.op == "OptionsDataset"]
-            outputs.append((place, place.body.name in inner, sites))
-    return outputs
+def _outputs(model: Model) -> list[Output]:
+    graphs = [model] if isinstance(model, GraphDef) else [m.graph_def for m in model.meta_graphs]
+    return [output for graph in graphs if graph is not None for output in Graph(graph).outputs()]
+
+
+def _sites(output: Output) -> list[Place]:
+    return [place for place in output.upstream if place.node.op == "OptionsDataset"]
 
 
 def _options(node: NodeDef) -> Options:

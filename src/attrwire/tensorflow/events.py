@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import struct
 from collections.abc import Iterator
 from pathlib import Path
@@ -45,7 +46,7 @@ def scalars(logdir: StrPath) -> Iterator[Scalar]:
     A file that is corrupt or cut off does not hide the others: its error is raised at the end.
     """
     root = Path(logdir)
-    files = sorted(f for f in root.rglob("*tfevents*") if f.is_file()) if root.is_dir() else [root]
+    files = sorted(_event_files(root)) if root.is_dir() else [root]
     if not files:
         raise Error("there is no *tfevents* file in this folder or below it")
     if root.is_file() and not root.stat().st_size:
@@ -62,6 +63,14 @@ def scalars(logdir: StrPath) -> Iterator[Scalar]:
             failure = failure or error
     if failure is not None:
         raise failure
+
+
+def _event_files(root: Path) -> Iterator[Path]:
+    """As TensorBoard does, follow links to runs, though not those that lead back up."""
+    for folder, inside, names in os.walk(root, followlinks=True):
+        above = {os.path.realpath(path) for path in (Path(folder), *Path(folder).parents)}
+        inside[:] = [name for name in inside if os.path.realpath(Path(folder, name)) not in above]
+        yield from (Path(folder, name) for name in names if "tfevents" in name)
 
 
 def _read(file: Path, run: str, plugins: dict[tuple[str, str], str]) -> Iterator[Scalar]:

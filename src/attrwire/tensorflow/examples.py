@@ -9,7 +9,7 @@ from ..errors import EncodeError
 from ..operations.paths import set_path
 from ..operations.reflect import which_oneof
 from ..schema import kinds
-from ..schema.values import check_list, check_map, check_scalar, index_step
+from ..schema.values import check_list, check_map, check_scalar, index_step, plain_scalar
 from .protos.example import Example, SequenceExample
 from .protos.feature import (
     BytesList,
@@ -96,7 +96,8 @@ def _feature_list(steps: Any) -> FeatureList:
 
 def _feature(value: Any) -> Feature:
     types: set[type]
-    if hasattr(value, "dtype") and hasattr(value, "ravel"):
+    if hasattr(value, "__array__"):
+        value = value.__array__()
         sample = {"f": 0.0, "i": 0, "u": 0, "b": 0}.get(value.dtype.kind, b"")
         items = value.ravel().tolist()
         types = set(map(type, items)) if value.dtype.kind == "O" and items else {type(sample)}
@@ -111,7 +112,7 @@ def _feature(value: Any) -> Feature:
         )
         types = set(map(type, items))
     if not types <= {int, float, bool, bytes, str}:
-        items = [item.item() if getattr(item, "shape", None) == () else item for item in items]
+        items = [plain_scalar(item) for item in items]
         types = set(map(type, items))
     if not types:
         return Feature()
@@ -121,18 +122,17 @@ def _feature(value: Any) -> Feature:
         )
     if all(issubclass(kind, (int, float)) for kind in types):
         return Feature(float_list=FloatList(value=items) if types == {float} else _floats(items))
-    return Feature(bytes_list=BytesList(value=[_bytes(item) for item in items]))
+    return Feature(bytes_list=BytesList(value=[to_bytes(item) for item in items]))
 
 
 def _floats(numbers: list[Any]) -> FloatList:
     return FloatList(value=[check_scalar(kinds.FLOAT, number + 0) for number in numbers])
 
 
-def _bytes(item: Any) -> bytes:
+def to_bytes(item: Any) -> bytes:
+    """One of TensorFlow's strings, from text or bytes."""
     if not isinstance(item, (str, bytes, bytearray, memoryview)):
-        raise EncodeError(
-            f"a feature holds only numbers or only strings, and this has a {type(item).__name__}"
-        )
+        raise EncodeError(f"expected only numbers or only strings, got {type(item).__name__}")
     try:
         return item.encode() if isinstance(item, str) else bytes(item)
     except UnicodeEncodeError:

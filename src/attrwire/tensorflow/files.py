@@ -38,11 +38,11 @@ def model_file(path: StrPath) -> Path:
     return next((file for file in inside if file.is_file()), path)
 
 
-def misfit(m: Message) -> int | None:
+def misfit(m: Message, *, expected: bool = False) -> int | None:
     """How many unknown bytes the start of a message has, or `None` if it is of another type.
 
-    Almost any message decodes as any other. The signs are that nothing is recognised, or that a
-    declared field has the wrong wire type.
+    Almost any message decodes as any other. The signs are that a declared field has the wrong wire
+    type or, unless the type is `expected`, that nothing is recognised.
     """
     unknown = 0
     for path, part in islice(walk(m), _SAMPLE):
@@ -52,7 +52,7 @@ def misfit(m: Message) -> int | None:
             closed = field and field.type and not field.is_message and field.type.__schema__.closed
             if field is not None and not closed:
                 return None
-        if data and not path and part.__schema__.fields and not set_fields(part):
+        if data and not (path or expected) and part.__schema__.fields and not set_fields(part):
             return None
         unknown += len(data)
     return unknown

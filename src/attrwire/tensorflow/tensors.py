@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+from contextlib import suppress
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -10,6 +12,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..errors import DecodeError, EncodeError
 from ..limits import DEFAULT_LIMITS, TOO_BIG, Limits
+from ..wire.varint import read_varint
+from .examples import to_bytes
 from .protos.tensor import TensorProto
 from .protos.tensor_shape import TensorShapeProto
 from .protos.types import DataType
@@ -64,8 +68,10 @@ def to_numpy(tensor: TensorProto, *, limits: Limits = DEFAULT_LIMITS) -> NDArray
         len(tensor.tensor_content) + len(listed)
     ):
         raise _error(TOO_BIG)
-    if tensor.tensor_content:
-        if dtype.hasobject or len(tensor.tensor_content) != count * dtype.itemsize:
+    if tensor.tensor_content and dtype.hasobject:
+        flat = _from_list(_split_strings(tensor.tensor_content, count), attribute, dtype, count)
+    elif tensor.tensor_content:
+        if len(tensor.tensor_content) != count * dtype.itemsize:
             raise _error(f"tensor_content does not hold {count} values of {tensor.dtype!r}")
         flat = np.frombuffer(tensor.tensor_content, dtype).copy()
     else:
@@ -73,6 +79,18 @@ def to_numpy(tensor: TensorProto, *, limits: Limits = DEFAULT_LIMITS) -> NDArray
     if tensor.dtype is DataType.DT_BFLOAT16:
         flat = (flat.astype("<u4") << 16).view("<f4")
     return flat.reshape(shape)
+
+
+def _split_strings(content: bytes, count: int) -> list[bytes]:
+    """Packed strings are all their lengths, as varints, and then all their bytes."""
+    lengths, pos = list[int](), 0
+    with suppress(IndexError):
+        while len(lengths) < count:
+            length, pos = read_varint(content, pos)
+            lengths.append(length)
+    if len(lengths) < count or pos + sum(lengths) != len(content):
+        raise _error(f"tensor_content does not hold {count} strings")
+    return [content[start:stop] for start, stop in pairwise(accumulate(lengths, initial=pos))]
 
 
 def _from_list(listed: list[Any], attribute: str, dtype: np.dtype[Any], count: int) -> NDArray[Any]:
@@ -94,16 +112,15 @@ def _from_list(listed: list[Any], attribute: str, dtype: np.dtype[Any], count: i
 
 def from_numpy(values: ArrayLike) -> TensorProto:
     """A tensor with the dtype, shape and values of an array. Text becomes UTF-8."""
-    array = np.asarray(values)
+    try:
+        array = np.asarray(values)
+    except ValueError as error:
+        raise EncodeError(f"this is no array: {error}") from None
     shape = TensorShapeProto(dim=[TensorShapeProto.Dim(size=size) for size in array.shape])
     if array.dtype.kind in "OSUT":
         # NumPy's string types drop trailing zero bytes, so plain values do not go through them.
         items = np.asarray(values, object).ravel().tolist()
-        if not all(isinstance(item, (str, bytes)) for item in items):
-            raise EncodeError(
-                "an object array can become a tensor only if it holds strings or bytes"
-            )
-        strings = [item.encode() if isinstance(item, str) else bytes(item) for item in items]
+        strings = [to_bytes(item) for item in items]
         return TensorProto(dtype=DataType.DT_STRING, tensor_shape=shape, string_val=strings)
     dtype = array.dtype.newbyteorder("<")
     if dtype not in _BY_DTYPE:

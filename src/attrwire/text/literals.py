@@ -90,7 +90,11 @@ def unescape(body: str) -> bytes:
     if not _UNUSUAL_ESCAPE.search(data.replace(b"\\\\", b"")):
         # These mean the same in Python, whose codec is quick.
         return data.decode("unicode_escape").encode("latin-1")
-    return _ESCAPE.sub(_unescape_one, data)
+    out, done = bytearray(), 0
+    for escape in _ESCAPE.finditer(data):  # `sub` would hold every piece at once.
+        out += data[done : escape.start()] + _unescape_one(escape)
+        done = escape.end()
+    return bytes(out) + data[done:]
 
 
 def _unescape_one(escape: re.Match[bytes]) -> bytes:

@@ -242,7 +242,7 @@ class TextReader(Reader):
             number = tokens.integer(kinds.ENUM.range, "an enum")
             if schema.closed and number not in schema.by_number:
                 raise DecodeError(f"{number} is not a value of the closed enum {schema.full_name}")
-            return field.type(number)
+            return self.member(field, number)
         name = tokens.identifier("an enum value")
         if not self.ignore_unknown:
             reason = f"{schema.full_name} has no value {name!r}{suggest(name, schema.by_name)}"

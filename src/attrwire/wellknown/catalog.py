@@ -9,9 +9,9 @@ from functools import partial
 from ..base import Message
 from ..errors import DecodeError
 from ..limits import DEFAULT_LIMITS
-from ..operations.reflect import unknown_fields, walk
+from ..operations.reflect import discard_unknown, unknown_fields, walk
 from ..registry import Registry
-from ..schema.model import Schema
+from ..schema.model import Schema, schemas_inside
 from . import api, field_mask, packed, struct, time, wrappers
 
 WRAPPERS: list[type] = [
@@ -75,31 +75,42 @@ def class_for_url(type_url: str, given: Registry | None, root: Schema) -> type[M
 
 def _used_by(root: Schema) -> Registry:
     if _used_by not in root.derived:
-        used, pending = Registry(), [root]
-        while pending:
-            if (schema := pending.pop()).full_name not in used:
-                used.defer(schema.full_name, partial(getattr, schema, "cls"))
-                pending += [field.type.__schema__ for field in schema.fields if field.is_message]
+        used = Registry()
+        for schema in *schemas_inside(root), root:
+            used.defer(schema.full_name, partial(getattr, schema, "cls"))
         root.derived[_used_by] = used
     found: Registry = root.derived[_used_by]
     return found
 
 
+def _unpacked(part: Message, given: Registry | None, root: Schema, depth: int) -> Message | None:
+    """The message inside an `Any`, if text and JSON could expand it."""
+    if isinstance(part, packed.Any) and depth < DEFAULT_LIMITS.max_depth:
+        cls = class_for_url(part.type_url, given, root)
+        with suppress(DecodeError):
+            return cls.from_bytes(part.value, registry=given) if cls else None
+    return None
+
+
 def unknown_places(m: Message, given: Registry | None) -> Iterator[str]:
-    """Describe each group of unknown fields that text or JSON would lose, those in an `Any` too."""
+    """Describe each group of unknown fields, those inside an `Any` too."""
     pending = [(m.__schema__.full_name, m, 0)]
-    for root, outer, depth in pending:
+    while pending:
+        root, outer, depth = pending.pop()
         for path, part in walk(outer):
             where = f"{root}.{path}" if path else root
             if part._unknown:
                 numbers = sorted({field.number for field in unknown_fields(part)})
                 shown = ", ".join(map(str, numbers[:20]))
                 yield f"field{'s' * (len(numbers) > 1)} {shown} of {where}"
-            if isinstance(part, packed.Any) and depth < DEFAULT_LIMITS.max_depth:
-                cls = class_for_url(part.type_url, given, m.__schema__)
-                with suppress(DecodeError):  # Then it is not expanded, and loses nothing.
-                    pending += (
-                        [(where, cls.from_bytes(part.value, registry=given), depth + 1)]
-                        if cls
-                        else []
-                    )
+            if inner := _unpacked(part, given, m.__schema__, depth):
+                pending.append((where, inner, depth + 1))
+
+
+def drop_unknown(m: Message, given: Registry | None, root: Schema, depth: int = 0) -> None:
+    """Drop all that `unknown_places` finds."""
+    discard_unknown(m)
+    for _, part in walk(m):
+        if isinstance(part, packed.Any) and (inner := _unpacked(part, given, root, depth)):
+            drop_unknown(inner, given, root, depth + 1)
+            part.value = inner.to_bytes(partial=True)

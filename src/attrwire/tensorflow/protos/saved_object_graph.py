@@ -23,7 +23,7 @@ class SavedObjectGraph(Message):
 class SavedObject(Message):
     children: list[TrackableObjectGraph.TrackableObject.ObjectReference] = field(1)
     dependencies: list[TrackableObjectGraph.TrackableObject.ObjectReference] = field(15)
-    slot_variables: list[TrackableObjectGraph.TrackableObject.SlotVariableReference] = field(3)  # fmt: skip  # noqa: E501
+    slot_variables: list[TrackableObjectGraph.TrackableObject.SlotVariableReference] = field(3)  # fmt: skip
     user_object: SavedUserObject | None = field(4, oneof="kind")
     asset: SavedAsset | None = field(5, oneof="kind")
     function: SavedFunction | None = field(6, oneof="kind")
