@@ -1,6 +1,9 @@
+import math
+
+import numpy as np
 import pytest
 from google.protobuf import text_format
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from attrwire import DecodeError, Limits, Registry, get_extension, text
@@ -155,3 +158,17 @@ def test_limits():
             text.loads(cls, opener * 101 + "}" * 101, ignore_unknown=True)
     with pytest.raises(DecodeError, match="max_size"):
         text.loads(Run, "budget: 1", limits=Limits(max_size=5))
+
+
+@settings(max_examples=1000)
+@given(
+    st.floats(-3e38, 3e38).map(np.float32)
+    | st.floats(-(2.0**127), 2.0**127, width=32).map(np.float32)
+)
+@example(np.float32(9.765629e-4))
+@example(np.float32(8.59e9))
+@example(np.float32(1e-45))
+def test_a_float_has_as_few_digits_as_numpy_gives_it(value):
+    written = text.dumps(Everything(maybe_float=value)).partition(": ")[2]
+    assert np.float32(written) == value
+    assert len(written.strip()) <= len(repr(float(str(value)))) + (abs(math.frexp(value)[0]) == 0.5)

@@ -47,8 +47,10 @@ def spell_float32(value: float) -> str:
     if FLOAT32.pack(float(text := f"{value:.7g}")) != bits:
         if FLOAT32.pack(float(text := f"{value:.8g}")) != bits:
             text = f"{value:.9g}"
-    elif len(text) > 6 and FLOAT32.pack(float(shorter := f"{value:.6g}")) == bits:
-        text = shorter
+    elif text.lstrip("-0.")[:1] >= "8" or -1e-37 < value < 1e-37:
+        # Only here are floats so far apart that seven digits can hide a shorter spelling.
+        shorter = (f"{value:.{digits}g}" for digits in range(6 if abs(value) > 1e-37 else 1, 8))
+        text = next(each for each in shorter if FLOAT32.pack(float(each)) == bits)
     return text if "." in text and "e" not in text else repr(float(text))
 
 

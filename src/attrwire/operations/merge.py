@@ -11,7 +11,7 @@ from ..codec import decoding
 from ..codec.decoder import DECODER, EXTENSION_READER
 from ..codec.display import held_fields
 from ..codec.methods import copy_expression
-from ..codec.source import Generator, Source
+from ..codec.source import Function, Generator, Source
 from ..errors import EncodeError
 from ..limits import DEFAULT_LIMITS, NO_LIMITS, Limits
 from ..registry import Registry
@@ -41,20 +41,24 @@ def merge(
         if not isinstance(source, Message):
             _merge_bytes(target, source, registry, limits)
         elif source.__schema__ is schema:
-            # One may lie inside the other, and must not change while it is read.
-            _MERGER(schema)(target, deep_copy(source) if _may_hold_itself(schema) else source)
+            (schema.derived.get(_merger_for) or _merger_for(schema))(target, source)
         else:
             raise TypeError(f"cannot merge a {source.__schema__.full_name} into {schema.full_name}")
     except (EncodeError, RecursionError) as fault:
         raise explain(fault, source if isinstance(source, Message) else target) from None
 
 
-def _may_hold_itself(schema: Schema) -> bool:
-    if (known := schema.derived.get(_may_hold_itself)) is None:
-        inside = schemas_inside(schema)
-        known = schema in inside or any(each.extension_ranges for each in (schema, *inside))
-        schema.derived[_may_hold_itself] = known
-    return bool(known)
+def _merger_for(schema: Schema) -> Function:
+    """Where one message may lie inside the other, the source is copied before anything changes."""
+    merger = _MERGER(schema)
+
+    def merge_copy(target: Message, source: Message) -> None:
+        merger(target, deep_copy(source))
+
+    inside = schemas_inside(schema)
+    may_overlap = schema in inside or any(each.extension_ranges for each in (schema, *inside))
+    chosen = schema.derived[_merger_for] = merge_copy if may_overlap else merger
+    return chosen
 
 
 def _merge_bytes(
