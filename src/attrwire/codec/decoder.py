@@ -60,16 +60,27 @@ class _Writer:
             self.add("tag = buf[pos]")
             if any(map(collisions.is_exposed, fields)):
                 self.add("unchecked = 0")
-            with self.block("try"), self.block("while True"):
-                self.fields([field for field in fields if field.number < 16])
-                if long_tags := [field for field in fields if field.number >= 16]:
-                    self.add("if 127 < tag < 256:", "    tag += buf[pos + 1] * 128")
-                    self.fields(long_tags)
-                with self.block(f"if tag not in {self.bind(self.tags.fields, 'known')}"):
-                    self.add(f"tag, pos = {tags}.read_others(buf, pos, end, depth, job, m)")
-                    self.add("if not tag:", "    return m, pos" if self.group else "    return m")
+            with self.block("try"):
+                with self.block("while True"):
+                    self.round(fields)
+                self.add(self.finish())
             with self.block(f"except {self.bind(decoding.FAULTS, 'FAULTS')} as fault"):
                 self.add(f"raise {tags}.locate(fault, tag, m, pos, end) from None")
+
+    def round(self, fields: list[Field]) -> None:
+        """One pass over every tag."""
+        self.fields([field for field in fields if field.number < 16])
+        if long_tags := [field for field in fields if field.number >= 16]:
+            self.add("if 127 < tag < 256:", "    tag += buf[pos + 1] * 128")
+            self.fields(long_tags)
+        with self.block(f"if tag not in {self.bind(self.tags.fields, 'known')}"):
+            self.add("tag, pos = tags.read_others(buf, pos, end, depth, job, m)")
+            self.add("if not tag:", "    return m, pos" if self.group else "    return m")
+
+    def finish(self) -> str:
+        """The statement for reaching `end`, which a group never should."""
+        overrun = f"{self.bind(decoding.overrun)}()"
+        return overrun if self.group else f"return m if pos == end else {overrun}"
 
     def refusal(self, reason: str) -> str:
         return f"{self.bind(DecodeError)}({reason!r}, offset=pos)"
@@ -123,9 +134,7 @@ class _Writer:
         tag = field.number << 3 | wire_type
         with self.block(f"{test} tag == {dispatch_key(tag)}"):
             body(field, len(encode_varint(tag)))
-            overrun = f"{self.bind(decoding.overrun)}()"
-            with self.block("if pos >= end"):
-                self.add(overrun if self.group else f"return m if pos == end else {overrun}")
+            self.add("if pos >= end:", "    break" if test == "if" else f"    {self.finish()}")
             self.add("tag = buf[pos]")
             if field.number >= 16:
                 self.add("if tag > 127:", "    tag += buf[pos + 1] * 128")
