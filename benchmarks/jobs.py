@@ -1,6 +1,7 @@
 """Whole jobs: start-up, each command as a process, parsing schemas, memory, and TensorFlow's readers."""
 
 import compileall
+import gc
 import os
 import random
 import subprocess
@@ -140,6 +141,7 @@ def big_schema(lines):
 def least(call, rounds):
     times = []
     for _ in range(rounds):
+        gc.collect()
         start = time.perf_counter()
         call()
         times.append(time.perf_counter() - start)
@@ -148,7 +150,7 @@ def least(call, rounds):
 
 def schemas(folder, rounds):
     print("\nParsing a schema, in process")
-    for lines in 5000, 50_000:
+    for lines in 5000, 50_000, 150_000:
         (path := folder / f"big{lines}.proto").write_text(big_schema(lines))
         ours = least(lambda path=path: parse(path), rounds)
         theirs = least(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import sys
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
@@ -35,6 +36,17 @@ else:
 M = TypeVar("M", bound="Message")
 
 
+class _Signature:
+    """Gives `inspect` and `help` a class's arguments, even before its constructor is generated."""
+
+    def __get__(self, _: object, cls: Any) -> Any:
+        import inspect
+
+        if cls.__init__.__name__ != "first_call":
+            return None
+        return inspect.signature(functools.partial(CONSTRUCTOR(cls.__schema__), None))
+
+
 @slotted
 class Message:
     """The base of every message class. Declare one with `@message`."""
@@ -45,6 +57,7 @@ class Message:
     __decode__: ClassVar[Callable[..., Any]]
     __encode__: ClassVar[Callable[..., None]]
     __hash__: ClassVar[Any] = None
+    __signature__: ClassVar[Any] = _Signature()
     _unknown: bytes | bytearray = attr.field(default=b"", alias="_unknown")
 
     def __init__(self, **_: Any) -> None:
@@ -179,7 +192,9 @@ def message(
             message_set=message_set,
         )
         cls.__thawed__ = cls
-        _install(cls, "__init__", CONSTRUCTOR).__wrapped__ = vars(cls)["__attrs_init__"]
+        delattr(cls, "__attrs_init__")
+        _install(cls, "__attrs_init__", CONSTRUCTOR)  # For a class that has its own `__init__`.
+        _install(cls, "__init__", CONSTRUCTOR)
         _install(cls, "__eq__", EQUALITY)
         cls.__decode__, cls.__encode__ = (
             _Entry.lazy(cls, "__decode__"),
@@ -190,11 +205,9 @@ def message(
     return declare
 
 
-def _install(cls: type[Message], name: str, generator: Generator) -> Any:
-    stand_in = generator.lazy(cls.__schema__, lambda function: setattr(cls, name, function))
+def _install(cls: type[Message], name: str, generator: Generator) -> None:
     if name not in vars(cls):
-        setattr(cls, name, stand_in)
-    return stand_in
+        setattr(cls, name, generator.lazy(cls.__schema__, lambda made: setattr(cls, name, made)))
 
 
 class _Entry(staticmethod):  # type: ignore[type-arg]

@@ -21,6 +21,7 @@ from attrwire import (
     extension,
     field,
     message,
+    text,
 )
 from samples import Color, Legacy, Run, count
 
@@ -155,6 +156,20 @@ def test_a_message_is_a_slotted_keyword_only_attrs_class():
             assert steps == 3
         case _:
             pytest.fail("the pattern did not match")
+
+
+def test_a_class_may_have_its_own_constructor():
+    @message("t.Point")
+    class Point(Message):
+        x: int = field(1)
+        path: list[int] = field(2)
+
+        def __init__(self, x):
+            self.__attrs_init__(x=x)
+
+    assert list(inspect.signature(Point).parameters) == ["x"]
+    assert Point(3) == text.loads(Point, "x: 3") == Point.from_bytes(b"\x08\x03")
+    assert attrs.fields(Point).path.default.factory(Point(3)) == []
 
 
 def test_oneof_members_clear_each_other():

@@ -1,3 +1,5 @@
+import ctypes
+
 import pytest
 from google.protobuf.internal.encoder import _VarintBytes as google_varint
 from hypothesis import given
@@ -38,17 +40,38 @@ def test_packed_runs_match_google(run):
 
 
 @pytest.mark.parametrize("size", range(1, 11))
-def test_a_lane_is_wider_than_its_longest_varint(size):
+def test_a_varint_that_fills_its_lane(size):
     values = [1, 2 ** min(7 * size, 64) - 1, 0, 300] * 50
     assert list(decode_varints(b"".join(map(google_varint, values)), "Q", 0)) == values
 
 
-@pytest.mark.parametrize("before", [0, 100, 4090, 9000])
+@pytest.mark.parametrize("before", [0, 100, 8186, 20_000])
 @pytest.mark.parametrize("length", [10, 30, 5000])
 def test_an_overlong_varint_is_found_in_any_chunk(before, length):
     with pytest.raises(DecodeError, match="longer than 10 bytes") as caught:
         decode_varints(b"\x01" * before + b"\x80" * length + b"\x01" * 100, "q", 7)
     assert caught.value.offset == 7 + before
+
+
+@pytest.mark.parametrize("code", "iq")
+@pytest.mark.parametrize(
+    "others",
+    [
+        [],
+        [2**27 - 1],
+        [2**27],
+        [2**43 - 1],
+        [2**57 - 1],
+        [2**50 - 1, 2**28 - 1],
+        [-(2**21)],
+        [-(2**21) - 1],
+    ],
+)
+def test_small_negative_numbers_among_those_that_resemble_them(code, others):
+    values = [-1, 0, -100, 30_000, *others] * 20
+    data = b"".join(google_varint(value % 2**64) for value in values)
+    cast = ctypes.c_int32 if code == "i" else ctypes.c_int64
+    assert list(decode_varints(data, code, 0)) == [cast(value).value for value in values]
 
 
 def test_a_cut_off_run_is_refused():

@@ -161,17 +161,18 @@ class _Writer:
     def packed_run(self, field: Field, skip: int) -> None:
         kind, items = field.kind, f"m.{field.slot}"
         self.length(skip)
-        self.add("run = buf[pos : (pos := pos + n)]")
+        run = "buf[pos : (pos := pos + n)]"
         if kind.wire_type != VARINT:
             size = struct.calcsize(kind.code)
             self.spend(f"n * {ITEM_COST[kind.python] // size}")
             with self.block(f"if n == {size}"):
-                self.add(f"{items} += {self.unpack(kind)}(run)")
+                self.add(f"{items} += {self.unpack(kind)}(buf, pos)", f"pos += {size}")
             self.add(
-                "else:", f"    {items} += {self.bind(decoding.unpack_run)}(run, {kind.code!r}, pos)"
+                "else:",
+                f"    {items} += {self.bind(decoding.unpack_run)}({run}, {kind.code!r}, pos)",
             )
         elif kind.python is int and not kind.zigzag and not field.type:
-            with self.block("if run.isascii()"):
+            with self.block(f"if (run := {run}).isascii()"):
                 self.spend("n * 8")
                 self.add(f"{items} += run")
             with self.block("else"):
@@ -180,7 +181,7 @@ class _Writer:
         else:
             self.spend("n * 40")
             read = self.bind(decoding.read_converted_run)
-            self.add(f"{items} += {read}(run, {self.source.field(field)}, pos - n, job, m)")
+            self.add(f"{items} += {read}({run}, {self.source.field(field)}, pos - n, job, m)")
 
     def map_entry(self, field: Field, skip: int) -> None:
         """Read the usual entry, a key then a value, in line. Others take the entry's decoder."""

@@ -23,7 +23,7 @@ class ClauseParser:
         self.file = d.FileDescriptorProto(name=name)
 
     def mark(self, element: object, part: str) -> None:
-        self.source.places[id(element), part] = self.tokens.index
+        self.source.places[part][id(element)] = self.tokens.index
 
     def name(self, element: Any, what: str) -> Any:
         self.mark(element, "name")
@@ -141,7 +141,7 @@ class ClauseParser:
                 owner.reserved_range.append(
                     owner.EnumReservedRange(start=first, end=INT32_MAX if last is None else last)
                 )
-                self.source.places[id(owner.reserved_range[-1]), "name"] = at
+                self.source.places["name"][id(owner.reserved_range[-1])] = at
         else:
             self.field_ranges(owner.reserved_range, owner.ReservedRange)
         tokens.expect(";")
@@ -151,5 +151,5 @@ class ClauseParser:
         count = len(spans)
         for at, first, last in self.ranges(range(INT32_MAX)):
             spans.append(cls(start=first, end=None if last is None else last + 1))
-            self.source.places[id(spans[-1]), "name"] = at
+            self.source.places["name"][id(spans[-1])] = at
         return spans[count:]

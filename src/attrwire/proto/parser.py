@@ -102,7 +102,7 @@ class _Parser(ClauseParser):
         allowed = ("public", "option" if self.since_2024 else "weak")
         modifier = tokens.take() if tokens.peek() in allowed else None
         name = tokens.string()
-        self.source.places[id(file), f"import {name}"] = at
+        self.source.places[f"import {name}"][id(file)] = at
         if modifier == "option":
             file.option_dependency.append(name)
         elif file.option_dependency:
@@ -133,7 +133,7 @@ class _Parser(ClauseParser):
             tokens.expect("{")
             while True:
                 parent.extension.append(self.field(FieldProto(extendee=extendee), messages))
-                self.source.places[id(parent.extension[-1]), "extendee"] = at
+                self.source.places["extendee"][id(parent.extension[-1])] = at
                 if tokens.accept("}"):
                     break
         else:
@@ -221,7 +221,7 @@ class _Parser(ClauseParser):
 
     def beside(self, field: FieldProto, implied: d.DescriptorProto) -> d.DescriptorProto:
         """Place a message that a field implies where the field's name is."""
-        self.source.places[id(implied), "name"] = self.source.places[id(field), "name"]
+        self.source.places["name"][id(implied)] = self.source.places["name"][id(field)]
         return implied
 
     def label_and_type(self, field: FieldProto) -> d.DescriptorProto | None:

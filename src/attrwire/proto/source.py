@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -39,15 +40,15 @@ class Source:
 
     def __init__(self, shown_name: str, tokens: Tokens) -> None:
         self.shown_name, self.tokens = shown_name, tokens
-        self.places: dict[tuple[int, str], int] = {}
-        """Where a part, such as `name` or `number`, of an element stands."""
+        self.places: dict[str, dict[int, int]] = defaultdict(dict)
+        """For each part, such as `name` or `number`, where it stands in each element."""
         self.options: dict[int, list[RawOption]] = {}
         self.spans: dict[int, tuple[int, int]] = {}
         """An element's first token, and the `;` or `{` that ends its head."""
 
     def error(self, reason: str, element: object, part: str = "name") -> SchemaError:
         key = id(element)
-        index = self.places.get((key, part), self.places.get((key, "name"), 0))
+        index = self.places[part].get(key, self.places["name"].get(key, 0))
         return schema_error(self.shown_name, self.tokens.error(reason, index))
 
     def comments(self, file: FileDescriptorProto) -> SourceCodeInfo:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cached_property
 from typing import Any, Literal
 
 from ..errors import SchemaError
@@ -91,11 +90,14 @@ class File:
 class Symbol:
     """One declaration, with its descriptor as `proto`."""
 
+    __slots__ = ("_features", "children", "file", "name", "parent", "proto", "role")
+
     def __init__(
         self, role: Role, name: str, proto: Any, file: File, parent: Symbol | None
     ) -> None:
         self.role, self.name, self.proto, self.file, self.parent = role, name, proto, file, parent
-        self.children: list[Symbol] = []
+        self.children: tuple[Symbol, ...] = ()
+        self._features: dict[str, Any] | None = None
 
     def error(self, reason: str, part: str = "name") -> SchemaError:
         return self.file.error(reason, self.proto, part)
@@ -112,17 +114,18 @@ class Symbol:
     def is_map_entry(self) -> bool:
         return bool(self.option("map_entry"))
 
-    @cached_property
+    @property
     def features(self) -> dict[str, Any]:
         """Its resolved features, by name. Read them only once its options are interpreted."""
-        if self.parent is None:
-            inherited = _DEFAULT_FEATURES[self.file.syntax, self.proto.edition]
-        else:
-            inherited = self.parent.features
-        own = self.option("features")
-        if own is None:
-            return inherited
-        return {name: getattr(own, name) or value for name, value in inherited.items()}
+        if self._features is None:
+            if self.parent is None:
+                features = _DEFAULT_FEATURES[self.file.syntax, self.proto.edition]
+            else:
+                features = self.parent.features
+            if (own := self.option("features")) is not None:
+                features = {name: getattr(own, name) or value for name, value in features.items()}
+            self._features = features
+        return self._features
 
 
 class Pool:
@@ -165,6 +168,7 @@ class Pool:
     def _add_children(self, parent: Symbol) -> None:
         # Enum values are siblings of their enum, as in C++.
         scope = parent.name.rpartition(".")[0] if parent.role == "enum" else parent.name
+        children = []
         for attribute, role in _CHILDREN.get(parent.role, ()):
             for proto in getattr(parent.proto, attribute):
                 name = f"{scope}.{proto.name}" if scope else str(proto.name)
@@ -176,9 +180,11 @@ class Pool:
                         "value" in (role, other.role)
                     )
                     raise symbol.error(f"{name} is already defined{where}{why}")
-                parent.children.append(symbol)
+                children.append(symbol)
                 parent.file.symbols.append(symbol)
-                self._add_children(symbol)
+                if role in _CHILDREN:
+                    self._add_children(symbol)
+        parent.children = tuple(children)
 
     def find(self, name: str, scope: str, files: set[File], *, types: bool = True) -> Symbol | None:
         """Resolve a name as written in `scope`, among the symbols of `files`.

@@ -57,6 +57,7 @@ def build_class(body: type, full_name: str, frame: FrameType, **options: Any) ->
             f"{body.__qualname__}: every field needs an annotation. {error}"
         ) from None
     declared = [attribute for attribute in attr.fields(cls) if METADATA_KEY in attribute.metadata]
+    _publish(declared)
     slots = _hook_oneofs(cls, declared)
     needs_names = not all(isinstance(attribute.type, Deferred) for attribute in declared)
     scope = Scope(cls, frame if needs_names else None)
@@ -92,6 +93,22 @@ def refuse_stray_fields(*classes: type) -> None:
             if type(value) is _DECLARED:
                 reason = "a field must be in the body of a message, and cannot be inherited"
                 raise SchemaError(f"{cls.__qualname__}.{name}: {reason}")
+
+
+def _publish(declared: list[Any]) -> None:
+    """Show each field to `attrs.evolve` and the like as the optional argument that it is.
+
+    Until now it has said otherwise, or attrs would have spent half of the time that a class takes
+    on compiling a constructor that is never called.
+    """
+    for attribute in declared:
+        unset = partial(_unset_value, attribute.metadata[METADATA_KEY].number)
+        object.__setattr__(attribute, "init", True)
+        object.__setattr__(attribute, "default", attr.Factory(unset, takes_self=True))
+
+
+def _unset_value(number: int, message: Any) -> Any:
+    return message.__schema__.by_number[number].unset()
 
 
 def _adopt(nested: type[Enum], cls: Any) -> None:

@@ -64,12 +64,7 @@ def field(
     declaration = Declaration(
         number, oneof, name, json_name, packed, required, default, group, verify_utf8
     )
-    unset = attr.Factory(partial(_unset_value, number), takes_self=True)
-    return attr.field(default=unset, metadata={METADATA_KEY: declaration})
-
-
-def _unset_value(number: int, message: Any) -> Any:
-    return message.__schema__.by_number[number].unset()
+    return attr.field(init=False, metadata={METADATA_KEY: declaration})  # See `classes._publish`.
 
 
 def extension(

@@ -66,7 +66,7 @@ def mask_escapes(text: str) -> str:
     would keep 150 bytes of state for each.
     """
     for escape, mask in _MASKS.items() if "\\" in text else ():
-        if mask in text:
+        if mask[1] in text and mask in text:  # One character is much quicker to look for.
             raise error_at(text, text.index(mask), "a control character follows a backslash")
         text = text.replace(escape, mask)
     return text

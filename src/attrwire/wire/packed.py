@@ -17,10 +17,11 @@ from functools import cache
 from ..errors import DecodeError
 from .varint import read_long_varint, read_varint
 
-_CHUNK = 4096
+_CHUNK = 8192
 _FEWEST_BYTES = 64
 _RANGES = {"i": (2**31, 2**32), "I": (2**32, 2**32), "q": (2**63, 2**64), "Q": (2**64, 2**64)}
 
+_NEGATIVE_TAIL = b"\xff" * 6 + b"\x01"
 _TAB_IF_LAST = b"\t" * 128 + b"\0" * 128
 _SET_TOP_BIT = bytes(range(128, 256)) * 2
 _PAYLOAD_ONLY = bytes(128) + bytes(range(128))
@@ -51,7 +52,7 @@ def decode_varints(run: bytes, code: str, offset: int) -> Sequence[int]:
         stop = min(start + _CHUNK, len(run))
         while run[stop - 1] > 127 and stop < start + _CHUNK + 11:
             stop += 1
-        values += _decode_lanes(run[start:stop], code) or _decode_each(run, start, code, offset)
+        values += _decode_chunk(run[start:stop], code) or _decode_each(run, start, code, offset)
         start = stop
     return values
 
@@ -77,26 +78,50 @@ def _decode_each(run: bytes, pos: int, code: str, offset: int) -> list[int]:
     return values
 
 
-def _decode_lanes(chunk: bytes, code: str) -> Sequence[int]:
+def _decode_chunk(chunk: bytes, code: str) -> Sequence[int]:
     """Decode whole varints, or return nothing if one is too long: the loop will say where."""
+    if code.islower() and (values := _decode_near_zero(chunk)):
+        return values
     tabs = chunk.translate(_TAB_IF_LAST)
-    # A lane must be wider than the longest varint, or its tab would spill into the next lane.
-    width = 4 if bytes(3) not in tabs else 8 if bytes(7) not in tabs else 16
+    width = 4 if bytes(4) not in tabs else 8 if bytes(8) not in tabs else 16
     if width == 16 and bytes(10) in tabs:
         return ()
+    lanes, size = _squeeze(chunk, tabs, width)
+    code = "I" if width == 4 else code
+    per_lane = width // struct.calcsize(code)
+    words = struct.unpack(f"<{size // width * per_lane}{code}", lanes.to_bytes(size, "little"))
+    return words[::per_lane]
+
+
+def _decode_near_zero(chunk: bytes) -> Sequence[int]:
+    """Decode small numbers of which some are negative, as padding often is, or return nothing.
+
+    Such a number is three bytes and a fixed tail. Cut to 28 bits, it fits in the narrowest lane.
+    """
+    short = chunk.replace(_NEGATIVE_TAIL, b"\x7f")
+    negatives = (len(chunk) - len(short)) // (len(_NEGATIVE_TAIL) - 1)
+    if not negatives or bytes(4) in (tabs := short.translate(_TAB_IF_LAST)):
+        return ()
+    lanes, size = _squeeze(short, tabs, 4)
+    signs = lanes & _repeat(1 << 27, 4, 4)
+    # A large positive number can end in that tail too, or can reach the sign bit.
+    if not negatives == signs.bit_count() == chunk.translate(_TAB_IF_LAST).count(bytes(9)):
+        return ()
+    return struct.unpack(f"<{size // 4}i", (lanes | signs * 30).to_bytes(size, "little"))
+
+
+def _squeeze(chunk: bytes, tabs: bytes, width: int) -> tuple[int, int]:
+    """The values of varints of at most `width` bytes, each in a lane, and the size of all lanes."""
     woven = bytearray(2 * len(chunk))
     woven[0::2] = chunk.translate(_SET_TOP_BIT)
-    woven[1::2] = tabs
+    # A varint that fills its lane must lose its tab, which would make an empty lane after it.
+    woven[1::2] = tabs.replace(bytes(width - 1) + b"\t", bytes(width))
     padded = woven.translate(None, b"\0").expandtabs(width).translate(_PAYLOAD_ONLY)
     lanes = int.from_bytes(padded, "little")
     for gap, mask in _steps(width):
         low = lanes & mask
         lanes = low | (lanes ^ low) >> gap
-    if width == 4:
-        code = "I"
-    per_lane = width // struct.calcsize(code)
-    count = len(padded) // width * per_lane
-    return struct.unpack(f"<{count}{code}", lanes.to_bytes(len(padded), "little"))[::per_lane]
+    return lanes, len(padded)
 
 
 @cache
