@@ -13,7 +13,7 @@ from .codec.decoder import DECODER
 from .codec.decoding import Job as DecodeJob
 from .codec.display import Display
 from .codec.encoder import ENCODER
-from .codec.encoding import DEFER_FROM, at_root
+from .codec.encoding import at_root
 from .codec.encoding import Job as EncodeJob
 from .codec.methods import CONSTRUCTOR, COPIER, EQUALITY
 from .codec.source import Generator
@@ -75,7 +75,7 @@ class Message:
         out = bytearray()
         try:
             self.__encode__(self, out, 0, job)
-            return b"" + out if len(out) < DEFER_FROM else job.finish(out)
+            return job.finish(out)
         except (EncodeError, RecursionError) as fault:
             raise at_root(fault, self) from None
 

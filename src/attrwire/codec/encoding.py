@@ -18,7 +18,7 @@ from ..wire.varint import encode_varint
 
 WATCH_FROM, WATCH_EVERY = 8, 4
 """The levels that are checked for cycles. A cycle reaches them all, and most messages none."""
-DEFER_FROM = 65536
+_DEFER_FROM = 65536
 
 FAULTS = (EncodeError, UnicodeEncodeError, OverflowError, struct.error)
 
@@ -64,7 +64,7 @@ class Job:
         That moves the payload, so a large one would move once per level. Its length waits for
         `finish` instead. Nothing before it can move: whatever encloses it is large too.
         """
-        if length < DEFER_FROM:
+        if length < _DEFER_FROM:
             out[start - 1 : start] = encode_varint(length)
         else:
             deferred = self.deferred = self.deferred or []
@@ -76,6 +76,8 @@ class Job:
 
     def finish(self, out: bytearray) -> bytes:
         """The finished message."""
+        if len(out) < _DEFER_FROM:
+            return b"" + out
         view, pieces, done = memoryview(out), list[Any](), 0
         for start, prefix in sorted(self.deferred or ()):
             pieces += view[done : start - 1], prefix

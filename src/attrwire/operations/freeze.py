@@ -71,7 +71,11 @@ def _seal(m: Any) -> None:
     """Freeze, in place, a message that nothing else refers to."""
     schema, cls = m.__schema__, type(m)
     for field in schema.fields:
-        if (value := getattr(m, field.slot)) is not None or field.shape != "explicit":
+        value, shape = getattr(m, field.slot), field.shape
+        untouched = (
+            value is None if shape == "explicit" else shape == "implicit" and value is field.default
+        )
+        if not untouched:
             setattr(m, field.slot, _sealed(field, value))
     if schema.extension_ranges:
         m._extensions = FrozenDict({e: _sealed(e, value) for e, value in m._extensions.items()})
@@ -86,7 +90,7 @@ def _sealed(field: Field, value: Any) -> Any:
         return FrozenList(check_value(field, value) if value and not field.is_message else value)
     if field.shape == "map":
         return FrozenDict(value and check_value(field, value))
-    return value if field.is_message or value is field.default else check_value(field, value)
+    return value if field.is_message else check_value(field, value)
 
 
 def _frozen_class(cls: Any) -> Any:

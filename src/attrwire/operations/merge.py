@@ -137,7 +137,9 @@ def _write_merger(source: Source, schema: Schema) -> None:
             else:
                 test = "v is not None" if field.shape == "explicit" else "v"
                 if field.shape == "implicit" and field.kind.python is float:
-                    test += f" or {source.bind(copysign)}(1.0, v) < 0"
+                    test += (
+                        f" or v is not {source.zero(field)} and {source.bind(copysign)}(1.0, v) < 0"
+                    )
                 value = copy_expression(source, field, "v")
                 source.add(f"if {test}:", f"    target.{field.attribute} = {value}")
         if schema.extension_ranges:

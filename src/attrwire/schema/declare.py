@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterable
-from functools import partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
