@@ -46,7 +46,10 @@ def serve(name, generated, connection):
     """Answer each request with the least seconds that it took and, if asked, what it produced."""
     operations_for = cache(libraries.load(name, generated))
     while True:
-        type_name, payloads, operation, check = connection.recv()
+        try:
+            type_name, payloads, operation, check = connection.recv()
+        except EOFError:
+            return
         try:
             operations = operations_for(cases.find_class(type_name))
             if check:

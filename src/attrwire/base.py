@@ -13,8 +13,8 @@ from .codec.decoder import DECODER
 from .codec.decoding import Job as DecodeJob
 from .codec.display import Display
 from .codec.encoder import ENCODER
-from .codec.encoding import at_root
 from .codec.encoding import Job as EncodeJob
+from .codec.encoding import at_root
 from .codec.methods import CONSTRUCTOR, COPIER, EQUALITY
 from .codec.source import Generator
 from .errors import DecodeError, EncodeError, SchemaError
