@@ -70,9 +70,11 @@ class PrintJob(encoding.Job):
         if depth + 1 >= encoding.WATCH_FROM and not (depth + 1) % encoding.WATCH_EVERY:
             self.watch(packed, depth + 1)
         data = check_value(packed.__schema__.by_name["value"], packed.value)
-        held = {level: size for level, size in (self._held or {}).items() if level < depth}
-        self._held = held = held | {depth: len(data)}
-        memory = self.limits.admit(max(held.values())) - 2 * sum(held.values()) + 3 * len(data)
+        above = {level: size for level, size in (self._held or {}).items() if level < depth}
+        self._held = above | {depth: len(data)}
+        # The outermost is the input. Each level above holds its bytes, and the text made of them.
+        budget = self.limits.admit(max(self._held.values())) + len(data)
+        memory = budget - 2 * sum(above.values())
         limits = Limits(self.limits.max_depth - depth - 1, self.limits.max_size, memory)
         return cls.from_bytes(data, registry=self.registry, limits=limits)
 
@@ -112,9 +114,7 @@ class Reader:
         """An empty message, where `depth` more levels are allowed below it."""
         if depth < 0:
             raise DecodeError(TOO_DEEP)
-        self.memory -= schema.empty_size
-        if self.memory < 0:
-            raise DecodeError(TOO_BIG)
+        self.spend(schema.empty_size)
         return _BLANK(schema)()
 
     def member(self, field: Field, number: int) -> Any:
