@@ -1,7 +1,7 @@
 """Coverage-guided fuzzing of one parser: python tests/fuzz/fuzz.py TARGET SECONDS [FLAG...]
 
-Further flags go to libFuzzer. An input that fails is written to the current folder: keep it in
-test_findings.py.
+Further flags go to libFuzzer. An input that fails is written to the current folder: keep it as a
+small test beside those of its parser.
 """
 
 import sys
