@@ -1,8 +1,9 @@
 """Packed runs of varints.
 
-Short runs take a loop. Long ones are handled a chunk at a time with no Python step per value:
-each varint is given a fixed-width lane, the chunk is read as one big integer, and a few masks
-squeeze out (or spread in) the continuation bits of all lanes at once.
+Short runs are decoded in a loop, and encoded by the generated code. Long ones are handled a chunk
+at a time with no Python step per value: each varint is given a fixed-width lane, the chunk is read
+as one big integer, and a few masks squeeze out (or spread in) the continuation bits of all lanes
+at once.
 
 A `code` is the `struct` letter of the values: `i`, `I`, `q` or `Q`.
 """
@@ -156,7 +157,7 @@ def _encode_lanes(values: list[int], code: str) -> bytes:
             if not lanes & _repeat(256**width - 128**width, width, width):
                 break
     else:  # Some value takes more bytes as a varint than as a word, so each gets two 64-bit words.
-        struct.pack(f"<{count}{code}", *values)
+        struct.pack(f"<{count}{code}", *values)  # Only to refuse a value that is out of range.
         words = struct.pack(f"<{count}{'q' if code.islower() else 'Q'}", *values)
         wide = bytearray(16 * count)
         memoryview(wide).cast("Q")[::2] = memoryview(words).cast("Q")
